@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+READY := .venv/.ready
+FOLDERS := benchmark models reports scenarios strategies
+
+.PHONY: install demo test lint speed
+
+install: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1"
+	$(BIN)/pip install --quiet --constraint constraints.txt --group dev --editable ".[pretrained,video]"
+	touch $@
+
+demo: $(READY)
+	$(BIN)/emolife demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+# mypy and import-linter do not follow the package-dir mapping, so they look through a link.
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p .venv/linked && ln -sfn "$(CURDIR)" .venv/linked/emolife
+	cd .venv/linked && $(BIN)/mypy --config-file emolife/pyproject.toml $(FOLDERS:%=-p emolife.%)
+	cd .venv/linked && $(BIN)/lint-imports --config emolife/pyproject.toml
+
+speed: $(READY)
+	$(BIN)/python tests/speed/gru_step.py

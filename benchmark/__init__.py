@@ -1,0 +1,1 @@
+"""The study file, the plan, running it, and the command line."""

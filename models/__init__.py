@@ -1,0 +1,1 @@
+"""What is fitted: backbones and their kernels, representations and losses."""

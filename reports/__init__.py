@@ -1,0 +1,1 @@
+"""Results out: the results folder, metrics, figures and tables. Never imports torch."""

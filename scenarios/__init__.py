@@ -1,0 +1,1 @@
+"""Data in: corpus readers, descriptors from signals, gold standards and experiences."""

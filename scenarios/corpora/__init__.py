@@ -1,0 +1,1 @@
+"""Corpus readers. Each turns one layout on disk into manifest rows, and does nothing else."""

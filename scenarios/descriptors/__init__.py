@@ -1,0 +1,1 @@
+"""Descriptors: frames of numbers from a recording, extracted or supplied, cached by content."""
