@@ -1,7 +1,7 @@
 """The corpora that a study can name. Each class is the options of an experience read that way."""
 
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
@@ -12,6 +12,8 @@ Range = tuple[float, float]
 
 class Corpus(Method):
     """What every experience can say, whatever its reader."""
+
+    usual_delay: ClassVar[float | None] = None  # its makers' figure, which `emolife add` writes
 
     path: Path = Field(description="The corpus's folder or manifest, relative to the study.")
     where: dict[str, str | tuple[str, ...]] = Field(
@@ -59,4 +61,31 @@ class Manifest(Corpus):
     implementation = "emolife.scenarios.corpora.manifest:read"
 
 
-CORPORA: dict[str, type[Corpus]] = {corpus.name: corpus for corpus in (Manifest,)}
+class Package(Corpus):
+    """A corpus in the layout that its makers gave it."""
+
+    folders: dict[str, Path] = Field(
+        {},
+        description="Where the files of a manifest column lie, relative to `path`, if the reader "
+        "does not find them: {audio: wavs, 'features:openface': ../openface}.",
+    )
+
+    def stated_root(self) -> Path | None:
+        """`path`, if the study says itself where the files lie."""
+        return self.path if self.folders and self.path.is_dir() else None
+
+
+class Sewa(Package):
+    """SEWA's video chats from AVEC 2017-2019: arousal, valence and liking traces per `culture`."""
+
+    name = "sewa"
+    implementation = "emolife.scenarios.corpora.sewa:read"
+    usual_delay = 2.0
+
+    label_columns: tuple[str, ...] = Field(
+        ("name", "timestamp", "arousal", "valence", "liking"),
+        description="The columns of label files that have no header, as before 2019.",
+    )
+
+
+CORPORA: dict[str, type[Corpus]] = {corpus.name: corpus for corpus in (Manifest, Sewa)}
