@@ -1,0 +1,115 @@
+"""Descriptors, and what is known about files, on disk. Any entry may vanish at any time."""
+
+import hashlib
+import json
+import os
+import uuid
+import zlib
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+import safetensors.numpy
+
+from emolife.scenarios.faults import DataError
+from emolife.scenarios.frames import Frames
+
+SHELVES = ("frames", "columns", "facts")
+
+
+def folder() -> Path:
+    return Path(os.environ.get("EMOLIFE_CACHE") or platformdirs.user_cache_dir("emolife"))
+
+
+def key_of(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def stamp(path: Path) -> tuple[str, int, int, int]:
+    """Changes whenever the file does."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise DataError(f"{path}: {error.strerror}.") from None
+    return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def recall(key: str) -> Any:
+    data = _read("facts", key)
+    return None if data is None else json.loads(data)
+
+
+def remember(key: str, facts: Any) -> None:
+    _write("facts", key, json.dumps(facts).encode())
+
+
+def has_frames(key: str) -> bool:
+    return _entry("frames", key).exists()
+
+
+def load_frames(key: str) -> Frames | None:
+    if (data := _read("frames", key)) is None:
+        return None
+    arrays = safetensors.numpy.load(data)
+    columns = load_columns(arrays["columns"].tobytes().decode())
+    return None if columns is None else Frames(arrays["times"], arrays["values"], columns)
+
+
+def save_frames(key: str, frames: Frames) -> None:
+    columns = np.frombuffer(save_columns(frames.columns).encode(), np.uint8)
+    arrays = {"times": frames.times, "values": frames.values, "columns": columns}
+    _write("frames", key, safetensors.numpy.save(arrays))
+
+
+def save_columns(columns: tuple[str, ...]) -> str:
+    """Names are stored once for all, since they can take ten times the room of a clip's numbers."""
+    key = key_of(columns)
+    if _read("columns", key) is None:
+        _write("columns", key, json.dumps(columns).encode())
+    return key
+
+
+def load_columns(key: str) -> tuple[str, ...] | None:
+    data = _read("columns", key)
+    return None if data is None else _names(data)
+
+
+@lru_cache(maxsize=64)
+def _names(data: bytes) -> tuple[str, ...]:
+    return tuple(json.loads(data))
+
+
+def _entry(shelf: str, key: str) -> Path:
+    return folder().joinpath(shelf, key[:2], key)
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data, 1).to_bytes(4)
+
+
+def _read(shelf: str, key: str) -> bytes | None:
+    try:
+        with _entry(shelf, key).open("rb") as file:
+            checksum, data = file.read(4), file.read()
+    except OSError:
+        return None
+    return data if checksum == _checksum(data) else None
+
+
+def _write(shelf: str, key: str, data: bytes) -> None:
+    entry = _entry(shelf, key)
+    draft = entry.with_suffix(f".{uuid.uuid4().hex}")
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(_checksum(data) + data)
+            draft.replace(entry)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise DataError(
+            f"The cache in {folder()} cannot be written: {error.strerror}. "
+            "Set EMOLIFE_CACHE to another folder."
+        ) from None
