@@ -1,0 +1,218 @@
+"""Which rows of a table belong to a recording, and when each of them is."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from emolife.scenarios.experience import Source
+from emolife.scenarios.faults import DataError, suggestion
+from emolife.scenarios.tables import MISSING, UNNAMED, Table, folded, read_table
+
+NAME_COLUMNS = ("name", "instance_name", "file", "filename", "path", "recording", "clip", "id")
+TIME_COLUMNS = ("time", "timestamp", "frametime", "seconds", "t", "start", "starttime")
+COUNTERS = ("frame", "frameindex", "index", "segment_id", "end", "endtime", "__index_level_0__")
+
+_SECONDS_IN = {"s": 1.0, "ms": 1e-3}
+_UNITS = dict.fromkeys(("s", "sec", "secs", "seconds"), "s") | dict.fromkeys(
+    ("ms", "msec", "millis", "milliseconds"), "ms"
+)
+_TIME_WITH_UNIT = re.compile(rf"({'|'.join(TIME_COLUMNS)})[(\[/]?(?:in)?({'|'.join(_UNITS)})[)\]]?")
+_CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
+
+_LONGEST_STEP = 10.0  # seconds; a longer one means milliseconds, unless the unit is stated
+
+
+@dataclass(frozen=True)
+class Stream:
+    """A table, with the columns that say whose each row is and when."""
+
+    table: Table
+    name_column: str | None
+    time_column: str | None
+    time_unit: str | None  # where the column's name states it
+
+    @property
+    def value_columns(self) -> list[str]:
+        apart = {*map(folded, NAME_COLUMNS + TIME_COLUMNS[:3] + COUNTERS), folded(f"{UNNAMED}0")}
+        return [
+            column
+            for column in self.table.columns
+            if column not in (self.name_column, self.time_column) and folded(column) not in apart
+        ]
+
+    def rows_of(self, entry: str | None) -> Table:
+        """One recording's rows. A table that names one recording, or none, is all that one's."""
+        path, entries = self.table.path, self._entries
+        if not len(self.table):
+            raise DataError(f"{path}: has a header but no rows.")
+        if entry is None:
+            if len(entries) > 1:
+                raise DataError(
+                    f"{path}: holds {len(entries)} recordings. Say which one is meant, "
+                    f"as in {path.name}#{next(iter(entries))}."
+                )
+            return self.table
+        if not entries:
+            raise DataError(
+                f"{path}: should hold several recordings, but has no 'name' column to tell them "
+                "apart. Add one, or give each recording its own file."
+            )
+        names = [entry] if entry in entries else self._names_by_stem.get(_stem(entry), [])
+        if len(names) > 1:
+            raise DataError(
+                f"{path}: '{entry}' could be '{names[0]}' or '{names[1]}'. "
+                f"Say which, as in {path.name}#{names[0]}."
+            )
+        if not names:
+            raise DataError(f"{path}: has no rows for '{entry}'. {suggestion(entry, entries)}")
+        return self.table.rows(np.array(entries[names[0]]))
+
+    def seconds(self, rows: Table, unit: str | None) -> np.ndarray:
+        """The rows' times in seconds."""
+        if self.time_column is None:
+            raise DataError(
+                f"{rows.path}: has {len(rows)} rows for one recording but no time column. "
+                "Add one named 'time', in seconds; if a program appended a second run to the "
+                "file, delete the file and run it once."
+            )
+        if ":" in rows.rows(slice(1)).text(self.time_column)[0]:
+            times, unit = _clock_times(rows, self.time_column), "s"
+        else:
+            unit = self.time_unit or unit
+            times = rows.numbers(self.time_column) * _SECONDS_IN[unit or "s"]
+        if len(bad := np.flatnonzero(~(times >= 0))):
+            raise DataError(f"{rows.origin(bad[0])}: the time is missing or negative.")
+        _refuse_disorder(rows, times)
+        _refuse_wrong_unit(rows, times, unit)
+        return times
+
+    @cached_property
+    def _entries(self) -> dict[str, list[int]]:
+        entries: dict[str, list[int]] = {}
+        for index, name in enumerate(self.table.text(self.name_column) if self.name_column else []):
+            entries.setdefault(name, []).append(index)
+        return entries
+
+    @cached_property
+    def _names_by_stem(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self._entries:
+            names.setdefault(_stem(name), []).append(name)
+        return names
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", PureWindowsPath(name).name.casefold())
+
+
+def open_stream(source: Source, header: Sequence[str] | None = None) -> Stream:
+    """A source's table. One that holds several recordings is parsed once, not once for each."""
+    if (source.entry, source.start, source.end) == (None, None, None) or not source.path.is_file():
+        return _stream(source.path, header)
+    status = source.path.stat()
+    return _kept(source.path, header and tuple(header), status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _kept(path: Path, header: tuple[str, ...] | None, *_version: int) -> Stream:
+    return _stream(path, header)
+
+
+def _stream(path: Path, header: Sequence[str] | None) -> Stream:
+    table = read_table(path, header=header)
+    if not table.has_header and not header:
+        return _by_position(table)
+    name, time = table.find(*NAME_COLUMNS), table.find(*TIME_COLUMNS)
+    for column in () if time else table.columns:
+        if match := _TIME_WITH_UNIT.fullmatch(folded(column)):
+            return Stream(table, name, column, _UNITS[match[2]])
+    return Stream(table, name, time, None)
+
+
+def _by_position(table: Table) -> Stream:
+    """Without a header: a name if there is one, then a time if there is one, then the values."""
+    sample = table.rows(slice(50))
+    first = sample.text("0")
+    named = any(re.match(r"0\d|.*[^-+\d.,:eE]", cell) for cell in first) or (
+        len(first) > 1 and len(set(first[:3])) == 1 and first[0].isdigit() and first[0] != "0"
+    )
+    name, time = ("0", "1") if named else (None, "0")
+    one_row_each = len(set(first)) == len(first) if named else len(first) == 1
+    if one_row_each or time not in table.columns:
+        return Stream(table, name, None, None)
+    times = sample.rows(np.flatnonzero([not named or cell == first[0] for cell in first]))
+    if len(times) > 1 and not (np.diff(times.numbers(time))[:5] > 0).all():
+        raise DataError(
+            f"{table.path}: has no header, and column {int(time) + 1} is not a rising time. "
+            "Add a header with a 'time' column (openXBOW: -writeName -writeTimeStamp)."
+        )
+    return Stream(table, name, time, None)
+
+
+def clock_time(text: str) -> float | None:
+    """Seconds from `1:02.5`, `00:01:02,5` or pandas' `0 days 00:01:02.5`."""
+    if not (match := _CLOCK.fullmatch(text)):
+        return None
+    days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+    return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+
+
+def _clock_times(rows: Table, column: str) -> np.ndarray:
+    cells = rows.text(column)
+    times = [np.nan if cell.casefold() in MISSING else clock_time(cell) for cell in cells]
+    if None in times:
+        index = times.index(None)
+        raise DataError(
+            f"{rows.origin(index)}: '{cells[index]}' is not a time. "
+            "Give seconds from the recording's start."
+        )
+    return np.array(times)
+
+
+def _refuse_disorder(rows: Table, times: np.ndarray) -> None:
+    if not len(back := np.flatnonzero(np.diff(times) <= 0)):
+        return
+    index = back[0] + 1
+    before, now = times[index - 1 : index + 1]
+    if now == before:
+        cause = f"the time {now:g} s is there twice. Keep one row per time, with enough decimals."
+    elif now == times[0]:
+        cause = (
+            f"time starts again at {now:g} s, as when a program appends a second run to its "
+            "output. Keep one run."
+        )
+    else:
+        cause = f"time runs backwards, from {before:g} s to {now:g} s. Sort the rows by time."
+    raise DataError(f"{rows.origin(index)}: {cause}")
+
+
+def _refuse_wrong_unit(rows: Table, times: np.ndarray, unit: str | None) -> None:
+    if len(times) < 2:
+        return
+    step = float(np.median(np.diff(times)))
+    if unit is None and step >= _LONGEST_STEP:
+        raise DataError(
+            f"{rows.path}: its rows are {step:g} s apart, so the times look like milliseconds. "
+            "Give the experience `time_unit: ms`, or `time_unit: s` if they are seconds."
+        )
+    if unit == "ms" and step < 1e-3 * 0.99:
+        raise DataError(
+            f"{rows.path}: its rows are {step * 1e3:g} ms apart, so the times look like seconds. "
+            "Remove `time_unit: ms`, and name the time column 'time_ms' in tables that use those."
+        )
+
+
+def within(source: Source, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which of the times lie in the source's span, and those as seconds from its start."""
+    start, end = source.start or 0.0, np.inf if source.end is None else source.end
+    inside = (times >= start - 1e-9) & (times < end - 1e-9)
+    if not inside.any():
+        raise DataError(
+            f"{source.path}: has no rows from {start:g} s to {end:g} s; "
+            f"its times run from {times[0]:g} s to {times[-1]:g} s."
+        )
+    return inside, np.maximum(times[inside] - start, 0)
