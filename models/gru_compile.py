@@ -1,0 +1,39 @@
+"""Compiling kernels, and keeping the compiled code between runs."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba import types
+
+from emolife.models.gru_vectors import CPU_FEATURES, CPU_NAME
+
+ROW = types.float32[::1]
+MATRIX = types.float32[:, ::1]
+STRIDED = types.float32[:, :]
+STACK = types.float32[:, :, ::1]
+INTEGERS = types.int64[::1]
+
+
+def _fingerprint() -> str:
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("gru_*.py"))]
+    build = f"{numba.__version__} {CPU_NAME} {CPU_FEATURES}".encode()
+    return hashlib.sha256(b"".join([build, *sources])).hexdigest()[:12]
+
+
+def kernel(*arguments: types.Type) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Compile a function for these argument types, or load it from Numba's cache."""
+
+    def compile_(function: Any) -> Any:
+        # The name decides the cache's file. Numba alone misses a change to code that a kernel
+        # calls, and lets different machines that share an install race for one file.
+        function.__qualname__ += f"_{_fingerprint()}"
+        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        try:
+            return numba.njit(arguments, cache=True, **options)(function)
+        except (RuntimeError, OSError):  # Neither the install nor the home folder can be written.
+            return numba.njit(arguments, **options)(function)
+
+    return compile_

@@ -1,0 +1,89 @@
+"""The GRU's recurrence over a run of steps, forward and backward, in torch.nn.GRU's equations.
+
+    r = sigmoid(x_r + h_r)    z = sigmoid(x_z + h_z)    n = tanh(x_n + r h_n)    h' = n + z (h - n)
+
+where x_* are the input's projections and h_* the state's, each with its bias.
+"""
+
+from emolife.models.gru_compile import INTEGERS, MATRIX, STACK, kernel
+from emolife.models.gru_layer import Cell, Integers
+from emolife.models.gru_products import Floats, add_product
+from emolife.models.gru_vectors import LANES, complement, flush, load, sigmoid, store, tanh
+
+# Indices into the gates, and into what a frame keeps for the backward pass.
+R, Z, N, H_N = range(4)
+
+
+@kernel(INTEGERS, STACK, STACK, MATRIX, MATRIX, STACK, MATRIX, STACK, MATRIX)
+def _forward(
+    sizes: Integers,
+    from_input: Floats,
+    weights: Floats,
+    bias: Floats,
+    state: Floats,
+    from_state: Floats,
+    previous: Floats,
+    kept: Floats,
+    states: Floats,
+) -> None:
+    units = state.shape[1]
+    flat = from_state.reshape(len(from_state), 3 * units)
+    first = 0
+    for size in sizes:
+        add_product(bias, state[:size], weights, flat)
+        for i in range(size):
+            frame = first + i
+            # Two short loops, because the processor cannot overlap the rounds of one long one.
+            for gate in range(N):
+                for j in range(0, units, LANES):
+                    total = load(from_input, (frame, gate, j)) + load(from_state, (i, gate, j))
+                    store(kept, (frame, gate, j), sigmoid(total))
+            for j in range(0, units, LANES):
+                h, h_n = load(state, (i, j)), load(from_state, (i, N, j))
+                n = tanh(load(from_input, (frame, N, j)) + load(kept, (frame, R, j)) * h_n)
+                new = n + load(kept, (frame, Z, j)) * (h - n)
+                store(kept, (frame, N, j), n)
+                store(kept, (frame, H_N, j), h_n)
+                store(previous, (frame, j), h)
+                store(states, (frame, j), new)
+                store(state, (i, j), new)
+        first += size
+
+
+@kernel(INTEGERS, MATRIX, STACK, MATRIX, STACK, MATRIX, STACK, STACK)
+def _backward(
+    sizes: Integers,
+    d_states: Floats,
+    weights: Floats,
+    previous: Floats,
+    kept: Floats,
+    d_state: Floats,
+    d_from_input: Floats,
+    d_from_state: Floats,
+) -> None:
+    first, units = d_states.shape
+    flat = d_from_state.reshape(first, 3 * units)
+    for size in sizes[::-1]:
+        first -= size
+        for i in range(size):
+            frame = first + i
+            for j in range(0, units, LANES):
+                r, z = load(kept, (frame, R, j)), load(kept, (frame, Z, j))
+                n, h_n = load(kept, (frame, N, j)), load(kept, (frame, H_N, j))
+                d_new = flush(load(d_state, (i, j)) + load(d_states, (frame, j)))
+                d_mix = d_new * complement(z)
+                d_n = d_mix * complement(n * n)
+                d_z = d_mix * z * (load(previous, (frame, j)) - n)
+                d_h_n = d_n * r
+                d_r = d_h_n * h_n * complement(r)
+                store(d_state, (i, j), d_new * z)
+                store(d_from_input, (frame, R, j), d_r)
+                store(d_from_input, (frame, Z, j), d_z)
+                store(d_from_input, (frame, N, j), d_n)
+                store(d_from_state, (frame, R, j), d_r)
+                store(d_from_state, (frame, Z, j), d_z)
+                store(d_from_state, (frame, N, j), d_h_n)
+        add_product(d_state, flat[first : first + size], weights, d_state)
+
+
+GRU_CELL = Cell(_forward, _backward, kept=4)

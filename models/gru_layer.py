@@ -1,0 +1,148 @@
+"""One direction of one recurrent layer on the CPU, as a differentiable function.
+
+Frames are visited step by step, longest recording first, so those still running are always the
+first few. A run of steps is projected and passed through the cell while it is still in the cache.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.autograd.function import once_differentiable
+
+from emolife.models.gru_products import Floats, add_product, add_rows, pack
+
+Integers = NDArray[np.int64]
+
+_RUN_FRAMES = 128
+
+
+class Cell(NamedTuple):
+    """A recurrence's kernels, and how many numbers per unit a frame keeps for the backward one."""
+
+    forward: Callable[..., None]
+    backward: Callable[..., None]
+    kept: int
+
+
+class Run(NamedTuple):
+    """Consecutive steps."""
+
+    sizes: Integers  # how many recordings each step has
+    rows: Integers  # each frame's row in the padded [batch * time, ...] arrays
+    frames: slice  # the frames' place in the order of visit
+
+
+def schedule(lengths: Integers, time: int, reverse: bool) -> list[Run]:
+    """The order in which to visit a padded batch's frames. No padded frame is in it."""
+    order = np.argsort(-lengths, kind="stable")
+    steps, ranks = np.nonzero(np.arange(lengths[order[0]])[:, None] < lengths[order])
+    recordings = order[ranks]
+    rows = recordings * time + (lengths[recordings] - 1 - steps if reverse else steps)
+    sizes = np.bincount(steps)
+    runs, step, frame = [], 0, 0
+    while step < len(sizes):
+        run = sizes[step : step - (-_RUN_FRAMES // sizes[step])]
+        frames = slice(frame, frame + run.sum())
+        runs.append(Run(run, rows[frames], frames))
+        step, frame = step + len(run), frames.stop
+    return runs
+
+
+def _matrix(tensor: Tensor) -> Floats:
+    return np.ascontiguousarray(tensor.detach().numpy()).reshape(-1, tensor.shape[-1])
+
+
+def _empty(*shape: int) -> Floats:
+    return np.empty(shape, np.float32)
+
+
+def _zeros(*shape: int) -> Floats:
+    return np.zeros(shape, np.float32)
+
+
+class _Layer(torch.autograd.Function):
+    # Arrays come from NumPy, which asks for huge pages: a fresh one of torch's costs 7 times more.
+
+    @staticmethod
+    def forward(ctx: Any, cell: Cell, runs: list[Run], keep: bool, *tensors: Tensor) -> Tensor:
+        x, w_input, w_state, b_input, b_state = map(_matrix, tensors)
+        batch, time, _ = tensors[0].shape
+        width, units = w_state.shape
+        w_input, w_state = pack(w_input.T), pack(w_state.T)
+        room = runs[-1].frames.stop if keep else max(len(run.rows) for run in runs)
+        previous, kept = _empty(room, units), _empty(room, cell.kept, units)
+        state, from_state = _zeros(batch, units), _empty(batch, width // units, units)
+        out = _zeros(batch * time, units)
+        for sizes, rows, frames in runs:
+            from_input, states = _empty(len(rows), width), _empty(len(rows), units)
+            add_product(b_input, x.take(rows, axis=0), w_input, from_input)
+            place = frames if keep else slice(None)
+            cell.forward(
+                sizes,
+                from_input.reshape(len(rows), -1, units),
+                w_state,
+                b_state,
+                state,
+                from_state,
+                previous[place],
+                kept[place],
+                states,
+            )
+            out[rows] = states
+        ctx.cell, ctx.runs = cell, runs
+        ctx.save_for_backward(*tensors[:3], torch.from_numpy(previous), torch.from_numpy(kept))
+        return torch.from_numpy(out.reshape(batch, time, units))
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        *tensors, kept = ctx.saved_tensors
+        d_out, x, w_input, w_state, previous = map(_matrix, (gradient, *tensors))
+        kept = kept.numpy()
+        width, units = w_state.shape
+        shapes = x.shape, w_input.shape, w_state.shape, (width,), (width,)
+        d_x, d_w_input, d_w_state, d_b_input, d_b_state = results = [
+            _zeros(*shape) if needed else None
+            for shape, needed in zip(shapes, ctx.needs_input_grad[3:], strict=True)
+        ]
+        w_state = pack(w_state)
+        if d_x is not None:
+            w_input = pack(w_input)
+        d_state = _zeros(len(gradient), units)
+        for sizes, rows, frames in reversed(ctx.runs):
+            d_gates = _empty(2, len(rows), width // units, units)
+            ctx.cell.backward(
+                sizes,
+                d_out.take(rows, axis=0),
+                w_state,
+                previous[frames],
+                kept[frames],
+                d_state,
+                *d_gates,
+            )
+            d_from_input, d_from_state = d_gates.reshape(2, len(rows), width)
+            if d_x is not None:
+                d_frames = _empty(len(rows), x.shape[1])
+                add_product(_zeros(1, x.shape[1]), d_from_input, w_input, d_frames)
+                d_x[rows] = d_frames
+            if d_w_input is not None:
+                add_product(d_w_input, d_from_input.T, pack(x.take(rows, axis=0)), d_w_input)
+            if d_w_state is not None:
+                add_product(d_w_state, d_from_state.T, pack(previous[frames]), d_w_state)
+            if d_b_input is not None:
+                add_rows(d_from_input, d_b_input)
+            if d_b_state is not None:
+                add_rows(d_from_state, d_b_state)
+        if d_x is not None:
+            results[0] = d_x.reshape(tensors[0].shape)
+        return None, None, None, *(d if d is None else torch.from_numpy(d) for d in results)
+
+
+def recur(cell: Cell, runs: list[Run], x: Tensor, weights: list[Tensor]) -> Tensor:
+    """The states [batch, time, units], zero in the padding, for torch's four weights of a layer."""
+    keep = torch.is_grad_enabled() and any(tensor.requires_grad for tensor in (x, *weights))
+    return _Layer.apply(cell, runs, keep, x, *weights)
