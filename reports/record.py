@@ -63,6 +63,7 @@ class StudyRecord(BaseModel):
     strategies: list[StrategyRecord]
     seeds: list[int]
     folds: int  # 1 without cross-validation
+    compare: list[tuple[str, str]] = []  # pairs of strategies whose difference is asked for
     overlaps: list[OverlapRecord]
     failures: list[FailureRecord]
     settings: dict[str, Any]  # the study file, with its preset merged in

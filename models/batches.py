@@ -1,0 +1,83 @@
+"""Sequences as Avalanche's minibatches: `[inputs, labels, task ids]`.
+
+Labels are `[batch, time, target]`, NaN where missing or padded. Time is 1 for clips, and a
+class is its index in the model's target.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+FRAMES_AT_ONCE = 40_000  # bounds the memory of a pass whose batches are free to choose
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Avalanche's `mb_x`: sequences of one experience, padded with zeros."""
+
+    streams: dict[str, Tensor]  # [batch, time, width] by input name; several for a fusion
+    lengths: Tensor  # [batch], always on the CPU
+    experience: str
+    per_clip: bool = False  # whether each sequence has one label
+
+    @property
+    def frames(self) -> Tensor:
+        """The streams side by side: their early fusion."""
+        first, *others = self.streams.values()
+        return torch.cat([first, *others], dim=-1) if others else first
+
+    def to(self, device: torch.device | str, **options: Any) -> "Inputs":
+        moved = {name: stream.to(device, **options) for name, stream in self.streams.items()}
+        return replace(self, streams=moved)
+
+
+# One sequence, as a batch of one, and its labels `[time, target]`.
+Example = tuple[Inputs, Tensor]
+
+
+def joined(sequences: Sequence[Inputs]) -> Inputs:
+    first = sequences[0]
+    streams = {
+        name: pad_sequence([one.streams[name][0] for one in sequences], batch_first=True)
+        for name in first.streams
+    }
+    return replace(first, streams=streams, lengths=torch.cat([one.lengths for one in sequences]))
+
+
+def collate(examples: Sequence[Sequence[Any]]) -> list[Any]:
+    labels = [example[1] for example in examples]
+    return [
+        joined([example[0] for example in examples]),
+        pad_sequence(labels, batch_first=True, padding_value=torch.nan),
+        # Distinct task ids would turn on Avalanche's task-balanced oversampling.
+        torch.zeros(len(examples), dtype=torch.long),
+    ]
+
+
+def chunks(example: Example, steps: int) -> Iterator[Example]:
+    """A trace's sequence in consecutive pieces of about equal length, at most `steps`."""
+    inputs, labels = example
+    count = -(-len(labels) // steps)
+    for piece in range(count):
+        span = slice(piece * len(labels) // count, (piece + 1) * len(labels) // count)
+        streams = {name: stream[:, span] for name, stream in inputs.streams.items()}
+        lengths = torch.tensor([span.stop - span.start])
+        yield replace(inputs, streams=streams, lengths=lengths), labels[span]
+
+
+def packed(sequences: Sequence[Inputs], frames: int = FRAMES_AT_ONCE) -> Iterator[list[int]]:
+    """Indices in batches of one experience and similar length, of at most `frames` if padded."""
+    sizes = [(one.experience, int(one.lengths)) for one in sequences]
+    batch: list[int] = []
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+        experience, length = sizes[index]
+        if batch and (experience != sizes[batch[0]][0] or length * (len(batch) + 1) > frames):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

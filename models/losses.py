@@ -1,0 +1,52 @@
+"""Losses over the labelled frames of a batch. Padding and missing labels are NaN."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy, mse_loss
+
+from emolife.models.targets import Target, output_columns
+
+
+def ccc_loss(prediction: Tensor, gold: Tensor) -> Tensor:
+    """1 - CCC (thesis eq. 4.3) over all the frames together, as the metric takes them."""
+    covariance = ((prediction - prediction.mean()) * (gold - gold.mean())).mean()
+    # The usual denominator, both variances plus the squared bias, equals MSE + 2 covariance.
+    error = mse_loss(prediction, gold)
+    return error / (error + 2 * covariance + 1e-8)
+
+
+REGRESSION_LOSSES = {"mse": mse_loss, "ccc": ccc_loss}
+
+
+class MaskedLoss:
+    """The mean loss of the targets that a batch has labels for: cross-entropy for classes."""
+
+    def __init__(
+        self,
+        targets: Sequence[Target],
+        regression: str = "mse",
+        class_weights: Mapping[str, Sequence[float]] | None = None,
+    ) -> None:
+        self._targets = targets
+        self._regression = REGRESSION_LOSSES[regression]
+        self._class_weights = class_weights or {}
+
+    def __call__(self, outputs: Tensor, labels: Tensor) -> Tensor:
+        losses = []
+        for position, target, columns in output_columns(self._targets):
+            labelled = ~labels[..., position].isnan()
+            if labelled.any():
+                gold = labels[..., position][labelled]
+                losses.append(self._loss(target, outputs[..., columns][labelled], gold))
+        return torch.stack(losses).mean() if losses else outputs.sum() * 0
+
+    def _loss(self, target: Target, outputs: Tensor, gold: Tensor) -> Tensor:
+        if not target.classes:
+            return self._regression(outputs[:, 0], gold)
+        weights = self._class_weights.get(target.name)
+        weight = None if weights is None else outputs.new_tensor(weights)
+        # Torch's own weighted mean divides by the batch's weights, which cancels them in a
+        # batch of one class.
+        return cross_entropy(outputs, gold.long(), weight, reduction="none").mean()

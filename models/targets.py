@@ -1,0 +1,29 @@
+"""What a model predicts, and where each target lies among its outputs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    """A number, with one output, or a choice among classes, with one logit for each."""
+
+    name: str
+    classes: tuple[str, ...] = ()
+
+
+def output_columns(targets: Sequence[Target]) -> Iterator[tuple[int, Target, slice]]:
+    """Each target, with its column in the labels and its columns in the outputs."""
+    start = 0
+    for position, target in enumerate(targets):
+        stop = start + (len(target.classes) or 1)
+        yield position, target, slice(start, stop)
+        start = stop
+
+
+def extended(known: Sequence[Target], met: Mapping[str, Sequence[str]]) -> tuple[Target, ...]:
+    """The targets of a model that has also met these. Known targets and classes keep their turn."""
+    classes = {target.name: target.classes for target in known}
+    for name, new in met.items():
+        classes[name] = tuple(dict.fromkeys((*classes.get(name, ()), *new)))
+    return tuple(Target(name, of_target) for name, of_target in classes.items())
