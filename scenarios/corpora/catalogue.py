@@ -13,7 +13,7 @@ Range = tuple[float, float]
 class Corpus(Method):
     """What every experience can say, whatever its reader."""
 
-    usual_delay: ClassVar[float | None] = None  # its makers' figure, which `emolife add` writes
+    usual_delay: ClassVar[float | None] = None  # a published figure, which `emolife add` writes
 
     path: Path = Field(description="The corpus's folder or manifest, relative to the study.")
     where: dict[str, str | tuple[str, ...]] = Field(
@@ -70,10 +70,6 @@ class Package(Corpus):
         "does not find them: {audio: wavs, 'features:openface': ../openface}.",
     )
 
-    def stated_root(self) -> Path | None:
-        """`path`, if the study says itself where the files lie."""
-        return self.path if self.folders and self.path.is_dir() else None
-
 
 class Sewa(Package):
     """SEWA's video chats from AVEC 2017-2019: arousal, valence and liking traces per `culture`."""
@@ -88,4 +84,100 @@ class Sewa(Package):
     )
 
 
-CORPORA: dict[str, type[Corpus]] = {corpus.name: corpus for corpus in (Manifest, Sewa)}
+class Recola(Package):
+    """RECOLA's French dialogues, original or from AVEC 2015-2018: arousal and valence traces."""
+
+    name = "recola"
+    implementation = "emolife.scenarios.corpora.recola:read"
+    usual_delay = 4.0
+
+
+class Muse(Package):
+    """One time-continuous task of the MuSe challenges 2020-2023."""
+
+    name = "muse"
+    implementation = "emolife.scenarios.corpora.muse:read"
+
+
+class Omg(Package):
+    """OMG-Emotion's monologues: arousal, valence and one of seven emotions per utterance."""
+
+    name = "omg"
+    implementation = "emolife.scenarios.corpora.omg:read"
+
+
+class Iemocap(Package):
+    """IEMOCAP's acted dialogues: an emotion, valence, arousal and dominance per utterance."""
+
+    name = "iemocap"
+    implementation = "emolife.scenarios.corpora.iemocap:read"
+
+    attributes: tuple[str, str, str] = Field(
+        ("valence", "arousal", "dominance"),
+        description="What the three numbers of each utterance are, in order.",
+    )
+
+
+class MspPodcast(Package):
+    """MSP-Podcast: an emotion, arousal, valence and dominance per speaking turn."""
+
+    name = "msp-podcast"
+    implementation = "emolife.scenarios.corpora.msp_podcast:read"
+
+    test_set: str = Field("Test1", description="Which of its test sets is the test partition.")
+
+
+class Audformat(Corpus):
+    """Any database in audformat, with its tables as CSV or Parquet."""
+
+    name = "audformat"
+    implementation = "emolife.scenarios.corpora.audformat_database:read"
+
+    tables: tuple[str, ...] | None = Field(None, description="The tables to read. Default: all.")
+    segments: Literal["clips", "traces"] | None = Field(
+        None,
+        description="What a segmented table holds. "
+        "Default: traces if it holds numbers alone, on segments of at most half a second.",
+    )
+
+
+class Emodb(Package):
+    """The Berlin Database of Emotional Speech: seven acted emotions in German."""
+
+    name = "emodb"
+    implementation = "emolife.scenarios.corpora.emodb:read"
+
+
+class Ravdess(Package):
+    """RAVDESS: eight acted emotions in English, as voice and face."""
+
+    name = "ravdess"
+    implementation = "emolife.scenarios.corpora.ravdess:read"
+
+    channel: Literal["speech", "song", "both"] = Field("speech", description="The clips to read.")
+
+
+class Nemo(Package):
+    """nEMO: six acted emotions in Polish."""
+
+    name = "nemo"
+    implementation = "emolife.scenarios.corpora.nemo:read"
+
+
+# Where several readers recognise a folder, `emolife add` takes the first.
+CORPORA: dict[str, type[Corpus]] = {
+    corpus.name: corpus
+    for corpus in (
+        Manifest,
+        Audformat,
+        Sewa,
+        Recola,
+        Muse,
+        Omg,
+        Iemocap,
+        MspPodcast,
+        Emodb,
+        Ravdess,
+        Nemo,
+    )
+}

@@ -1,12 +1,12 @@
 """Finding a corpus's files as they lie after unpacking. Nothing here opens one."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator
+from itertools import groupby
 from pathlib import Path
 
 from emolife.scenarios.corpora.catalogue import Package
-from emolife.scenarios.faults import DataError, Faults
+from emolife.scenarios.faults import DataError
 
 AUDIO = frozenset({".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff", ".au", ".sph"})
 VIDEO = frozenset({".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".flv", ".wmv"})
@@ -18,12 +18,15 @@ _CLUTTER = (".", "__MACOSX", "~$")
 
 def subfolders(folder: Path | None) -> dict[str, Path]:
     """The folders in `folder` by lower-case name, with a doubled `X/X` taken as one."""
-    found = {}
-    for name in _contents(folder)[0]:
-        assert folder is not None
-        inner = folder / name
-        found[name.lower()] = inner / name if (inner / name).is_dir() else inner
-    return found
+    paths = [folder / name for name in _contents(folder)[0] if folder]
+    return {p.name.lower(): p / p.name if (p / p.name).is_dir() else p for p in paths}
+
+
+def inside(folder: Path | None, place: str) -> Path | None:
+    """The folder at `place`, such as `labels/gs_1`, in whatever case it is written."""
+    for name in place.split("/"):
+        folder = subfolders(folder).get(name)
+    return folder
 
 
 def tables_in(folder: Path | None) -> dict[str, Path]:
@@ -46,7 +49,7 @@ def files_below(
             yield from (here / name for name in files if _suffix(name) in suffixes)
 
 
-def find_root(path: Path, is_root: Callable[[Path], bool]) -> Path | None:
+def find_root(path: Path, is_root: Callable[[Path], object]) -> Path | None:
     """`path`, or the folder that an archive wrapped in it, if `is_root` accepts either."""
     for _ in range(4):
         if is_root(path):
@@ -58,56 +61,26 @@ def find_root(path: Path, is_root: Callable[[Path], bool]) -> Path | None:
     return None
 
 
+def place(folder: Path, root: Path) -> str:
+    """Where `folder` lies under `root`, in lower case and with a doubled `X/X` taken as one."""
+    return "/".join(part.lower() for part, _ in groupby(folder.relative_to(root).parts))
+
+
+def mostly(named: Callable[[Path], object], path: Path) -> bool:
+    """Whether most recordings below `path` have a corpus's kind of name."""
+    fits = [bool(named(file)) for file in files_below(path, AUDIO | VIDEO)]
+    return 2 * sum(fits) > len(fits)
+
+
+def root_for(options: Package, is_root: Callable[[Path], object]) -> Path | None:
+    """As `find_root`, but a study that states its own `folders` is believed."""
+    stated = options.path if options.folders and options.path.is_dir() else None
+    return find_root(options.path, is_root) or stated
+
+
 def not_this_corpus(path: Path, corpus: str, expected: str) -> DataError:
     problem = f"is not {corpus}" if path.exists() else "does not exist"
     return DataError(f"{path} {problem}. Expected a folder with {expected}.")
-
-
-def counted(what: str, names: Sequence[str]) -> list[str]:
-    """A note on these files or recordings, if there are any."""
-    shown = ", ".join(names[:3]) + (", ..." if len(names) > 3 else "")
-    return [f"{what}: {len(names):,} ({shown})."] if names else []
-
-
-class Inventory:
-    """Each recording's files, as manifest cells."""
-
-    def __init__(self, options: Package) -> None:
-        self.cells: dict[str, dict[str, str]] = defaultdict(dict)
-        self._root = options.path
-        self._stated = {column.lower(): self._root / at for column, at in options.folders.items()}
-        self._strangers: list[str] = []
-
-    def gather(
-        self, folders: Mapping[str, Path | None], name_of: Callable[[Path], str | None]
-    ) -> None:
-        """Fill each column from its folder, or from the one that the study states for it."""
-        faults = Faults()
-        for column, folder in {**folders, **self._stated}.items():
-            if folder and not folder.is_dir():
-                faults.add(f"{folder}, given in `folders` for {column}, is not a folder.")
-            for path in files_below(folder, {"audio": AUDIO, "video": VIDEO}.get(column, TABLES)):
-                with faults.collected():
-                    self.put(name_of(path), column, path)
-        faults.raise_any()
-
-    def put(self, name: str | None, column: str, path: Path) -> None:
-        """File `path` under a recording's name, or count it as a stranger if it has none."""
-        cell = self.relative(path)
-        if name is None:
-            self._strangers.append(cell)
-        elif (first := self.cells[name].setdefault(column, cell)) != cell:
-            raise DataError(
-                f"{self._root}: {first} and {cell} are both the {column} of {name}. "
-                "Move one away, or name the right folder in `folders`."
-            )
-
-    def relative(self, path: Path) -> str:
-        # Far quicker than Path.relative_to, and every path here was made by joining to the root.
-        return str(path).removeprefix(f"{self._root}{os.sep}")
-
-    def notes(self) -> list[str]:
-        return counted("Files left out, not being named as in this corpus", self._strangers)
 
 
 def _contents(folder: Path | None) -> tuple[list[str], list[str]]:

@@ -3,55 +3,45 @@
 import re
 from pathlib import Path
 
+from emolife.scenarios.corpora import layout
 from emolife.scenarios.corpora.catalogue import Sewa
-from emolife.scenarios.corpora.layout import (
-    TABLES,
-    Inventory,
-    files_below,
-    find_root,
-    not_this_corpus,
-    subfolders,
-)
-from emolife.scenarios.corpora.listing import Listing, Row
+from emolife.scenarios.corpora.inventory import Inventory, filed
+from emolife.scenarios.corpora.listing import Listing
 
 NAME = re.compile(r"(Train|Devel|Test)_([A-Z]{2}_)?\d+")
 SCALES = dict.fromkeys(("arousal", "valence", "liking"), (-1.0, 1.0))
 
 
 def recognises(path: Path) -> bool:
-    return find_root(path, _is_package) is not None
+    return layout.find_root(path, _is_package) is not None
 
 
 def read(options: Sewa) -> Listing:
-    root = find_root(options.path, _is_package) or options.stated_root()
+    root = layout.root_for(options, _is_package)
     if root is None:
-        raise not_this_corpus(options.path, "SEWA", "labels/Train_DE_01.csv and the like")
+        raise layout.not_this_corpus(options.path, "SEWA", "labels/Train_DE_01.csv and the like")
     folders = {
         f"features:{name}" if "features" in name else name: folder
-        for name, folder in subfolders(root).items()
+        for name, folder in layout.subfolders(root).items()
         if "features" in name or name in ("audio", "video", "labels", "turns")
     }
-    found = Inventory(options)
-    found.gather(folders, _name_of)
-    rows = [
-        Row({**cells, **_described(name)}, f"{root}, {name}")
-        for name, cells in sorted(found.cells.items())
-    ]
+    found = Inventory(options, filed(folders), _name_of)
+    rows = found.described(_describe)
     return Listing(
-        options.path, rows, SCALES, trace_header=options.label_columns, notes=(*found.notes(),)
+        options.path, rows, SCALES, trace_header=options.label_columns, notes=tuple(found.notes)
     )
 
 
 def _is_package(folder: Path) -> bool:
-    return any(map(_name_of, files_below(subfolders(folder).get("labels"), TABLES)))
+    return any(map(_name_of, layout.tables_in(layout.inside(folder, "labels")).values()))
 
 
 def _name_of(path: Path) -> str | None:
     return path.stem if NAME.fullmatch(path.stem) else None
 
 
-def _described(name: str) -> dict[str, str]:
-    split, *culture, number = name.split("_")
-    code = culture[0] if culture else "DE"  # AVEC 2017 has the German recordings alone
+def _describe(name: str) -> dict[str, str]:
+    split, *code, number = name.split("_")
+    culture = code[0] if code else "DE"  # AVEC 2017 has the German recordings alone
     # No name says who speaks, but each subject has one recording.
-    return {"name": name, "split": split, "culture": code, "speaker": f"{split}_{code}_{number}"}
+    return {"split": split, "culture": culture, "speaker": f"{split}_{culture}_{number}"}
