@@ -1,0 +1,149 @@
+"""The look that all figures share: real column widths, TrueType text, a style per strategy."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from math import ceil
+from typing import Any
+
+import matplotlib.style
+import pandas as pd
+from anyascii import anyascii
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager, get_font
+
+from emolife.reports.record import StudyRecord
+from emolife.reports.summary import reference
+from emolife.reports.wording import small_print
+
+SINGLE_COLUMN, DOUBLE_COLUMN = 3.4, 7.0  # inches
+INK, GREY, FAINT = "#222222", "#777777", "#e6e6e6"
+
+# Okabe and Ito's colours, with a wine red for their yellow, which is too pale on white.
+_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255"]
+_MARKERS = "os^Dv<P>Xp"
+_FONT = "DejaVu Sans"
+_CHARACTER_WIDTH = 0.6 / 72  # of average text, in inches per point of size
+_STYLE = {
+    "font.size": 7,
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.titlesize": 7.5,
+    "axes.linewidth": 0.5,
+    "axes.edgecolor": GREY,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 1,
+    "lines.markersize": 3.5,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.2,
+    "legend.handlelength": 1.6,
+    "legend.handletextpad": 0.5,
+    **{f"{axis}tick.major.size": 2 for axis in "xy"},
+    **{f"{axis}tick.major.width": 0.5 for axis in "xy"},
+}
+
+
+class ReportFigure(Figure):
+    """A figure that carries its caption and the numbers that it shows."""
+
+    caption: str
+    data: pd.DataFrame
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with matplotlib.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(*args, **kwargs)
+
+    def panels(self, count: int, columns: int, **sharing: Any) -> list[Axes]:
+        grid = self.subplots(ceil(count / columns), columns, squeeze=False, **sharing).ravel()
+        for spare in grid[count:]:
+            spare.remove()
+        return list(grid[:count])
+
+    def add_key(self, entries: dict[str, Artist]) -> None:
+        """A legend above the panels, for which the figure grows."""
+        labels = [wrapped(label, self.get_figwidth() - 0.5) for label in entries]
+        widest = max(map(text_width, labels)) + 0.3
+        rows = ceil(len(labels) / max(1, self.get_figwidth() // widest))
+        columns = ceil(len(labels) / rows)
+        self.legend(list(entries.values()), labels, loc="outside upper center", ncols=columns)
+        self.set_figheight(self.get_figheight() + 0.15 * rows + 0.1)
+
+
+@contextmanager
+def drawing(
+    study: StudyRecord, size: tuple[float, float], data: pd.DataFrame, subject: str, caption: str
+) -> Iterator[ReportFigure]:
+    """A figure to fill, with its subject and the study's small print at its foot."""
+    fallbacks = filter(None, map(_font_with, sorted(set(study.model_dump_json()))))
+    fonts = list(dict.fromkeys([_FONT, *fallbacks]))
+    with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]):
+        figure = ReportFigure(figsize=size, dpi=200, layout="constrained")
+        figure.data = data
+        figure.caption = f"{caption} {subject}."
+        foot = wrapped(f"{subject}. {small_print(study)}", size[0] - 0.1, 5.5)
+        figure.supxlabel(foot, x=0.05 / size[0], ha="left", size=5.5, color="#555555")
+        figure.set_figheight(size[1] + 0.095 * len(foot.splitlines()))
+        yield figure
+
+
+def nth_style(index: int) -> dict[str, Any]:
+    return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+def strategy_styles(study: StudyRecord) -> dict[str, dict[str, Any]]:
+    """A colour and marker for each strategy but the two references, which are drawn in grey."""
+    references = (reference(study, "isolated"), reference(study, "joint"))
+    labels = [strategy.label for strategy in study.strategies if strategy.label not in references]
+    return {label: nth_style(index) for index, label in enumerate(labels)}
+
+
+def label_columns(axes: Axes, places: Sequence[float], labels: Sequence[str], room: float) -> None:
+    """Label the x axis, at a slant if a label is wider than the `room` for it, in inches."""
+    labels = [wrapped(label, 1.2) for label in labels]
+    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(places, labels, **(slant if max(map(text_width, labels)) > room else {}))
+
+
+def text_width(text: str) -> float:
+    return max(map(len, text.split("\n"))) * _STYLE["font.size"] * _CHARACTER_WIDTH
+
+
+def wrapped(text: str, inches: float, size: float = 7) -> str:
+    """Text that fits a width, with Latin letters for any that no installed font has."""
+    drawable = "".join(c if _font_with(c) else anyascii(c) or "?" for c in " ".join(text.split()))
+    return textwrap.fill(drawable, max(4, int(inches / (size * _CHARACTER_WIDTH))))
+
+
+def undrawable(study: StudyRecord) -> str:
+    """The study's characters that no installed font has."""
+    return "".join(c for c in dict.fromkeys(study.model_dump_json()) if not _font_with(c))
+
+
+@cache
+def _font_with(character: str) -> str | None:
+    return next(
+        (name for name, path in _fonts() if get_font(path).get_char_index(ord(character))), None
+    )
+
+
+@cache
+def _fonts() -> list[tuple[str, str]]:
+    """Upright fonts, ours first. Matplotlib's others are for mathematics or draw only boxes."""
+    return sorted(
+        {
+            (font.name, font.fname)
+            for font in fontManager.ttflist
+            if (font.style, font.weight) == ("normal", 400)
+            and (font.name == _FONT or not font.fname.startswith(matplotlib.get_data_path()))
+        },
+        key=lambda font: (font[0] != _FONT, font),
+    )

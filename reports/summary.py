@@ -1,0 +1,114 @@
+"""What each strategy kept and forgot. docs/report.md has the formulas."""
+
+import numpy as np
+import pandas as pd
+
+from emolife.reports.expected import RUN, mean, over_seeds
+from emolife.reports.metrics import METRICS
+from emolife.reports.record import StudyRecord
+from emolife.reports.results import Results
+from emolife.reports.wording import number, reported_on
+
+ALL_TARGETS = "(mean)"  # the `target` of the mean over the targets that share a metric
+MEASURES = {
+    "final": "Final mean",
+    "forgetting": "Forgetting",
+    "backward_transfer": "Backward transfer",
+    "forward_transfer": "Forward transfer",
+    "gap_to_joint": "Gap to joint",
+    "gap_to_isolated": "Gap to isolated",
+}
+
+_SEEDED = [*RUN, "seed"]
+_TRACK = [*_SEEDED, "experience"]  # one experience's scores along one run
+
+
+def summarise(results: Results) -> pd.DataFrame:
+    """A row per strategy, input, model, order, target and seed, with a column per measure.
+
+    A measure is NaN where it is undefined, and also where one of its parts is missing: then
+    `incomplete` names it.
+    """
+    rows = measures(results).set_index(_SEEDED)
+    table = pd.DataFrame(index=rows.index.unique())
+    table = table.join(rows.pivot(columns="measure", values="value").reindex(columns=[*MEASURES]))
+    lacking = rows[rows["value"].isna()].groupby(_SEEDED)["measure"].agg(" ".join)
+    return table.assign(incomplete=lacking.reindex(table.index, fill_value="")).reset_index()
+
+
+def headline(results: Results) -> pd.DataFrame:
+    """Each strategy's main measures as text: means over orders and targets, spread over seeds."""
+    keys = ["input", "model", "metric", "strategy"]
+    rows = headline_measures(results)
+    rows["text"] = list(map(number, rows["value"], rows["deviation"]))
+    names = rows[keys].drop_duplicates()
+    text = rows.pivot(index=keys, columns="measure", values="text")[rows["measure"].unique()]
+    table = names.join(text, on=keys).fillna("").reset_index(drop=True)
+    table["metric"] = [METRICS[name].title for name in table["metric"]]
+    varying = [key for key in keys[:-1] if table[key].nunique() > 1]
+    if varying:
+        table["strategy"] += " (" + table[varying].agg(", ".join, axis=1) + ")"
+    score = "score" if "metric" in varying else table["metric"].iloc[0]
+    final = f"Final {score} ({reported_on(results.study)})"
+    return table.drop(columns=keys[:-1]).rename(
+        columns=MEASURES | {"strategy": "Strategy", "final": final}
+    )
+
+
+def headline_measures(results: Results) -> pd.DataFrame:
+    """The numbers of the headline table."""
+    rows = measures(results)
+    shown = (rows["target"] == ALL_TARGETS) & ~rows["measure"].str.endswith("_transfer")
+    return over_seeds(rows[shown], ["input", "model", "metric", "strategy", "measure"])
+
+
+def measures(results: Results) -> pd.DataFrame:
+    """A row per measure that is defined, whose `value` is NaN if a part of it is missing."""
+    rows = results.reported[results.reported["position"] > 0]
+    final = rows[rows["final"]]
+    fresh = rows[(rows["schedule"] == "sequential") & (rows["position"] == rows["step"])]
+    older = final[(final["schedule"] == "sequential") & (final["position"] < final["step"])]
+    forgotten = forgetting(rows)
+    parts = {
+        "final": final,
+        "forgetting": forgotten[forgotten["final"]],
+        "backward_transfer": _minus(older, fresh, _TRACK),
+        "forward_transfer": _above(fresh[fresh["step"] > 1], final, results.study, "isolated"),
+        "gap_to_joint": _above(final, final, results.study, "joint"),
+        "gap_to_isolated": _above(final, final, results.study, "isolated"),
+    }
+    keys = [*_SEEDED, "measure"]
+    targets = mean(pd.concat(part.assign(measure=name) for name, part in parts.items()), keys)
+    return pd.concat([targets, mean(targets.assign(target=ALL_TARGETS), keys)], ignore_index=True)
+
+
+def learned_so_far(rows: pd.DataFrame) -> pd.DataFrame:
+    """The sequential models' scores on what they have learned."""
+    return rows[(rows["schedule"] == "sequential") & rows["position"].between(1, rows["step"])]
+
+
+def forgetting(rows: pd.DataFrame) -> pd.DataFrame:
+    """At each later step, an experience's best earlier score since it was learned, minus now."""
+    rows = learned_so_far(rows)
+    by_step = rows.sort_values("step")
+    tracks = by_step.groupby(_TRACK).ngroup()
+    # Infinity outlasts every later maximum, as a missing score must.
+    best = by_step["value"].fillna(np.inf).groupby(tracks).cummax().groupby(tracks).shift()
+    lost = rows.assign(value=best.replace(np.inf, np.nan) - rows["value"])
+    return lost[lost["position"] < lost["step"]]
+
+
+def reference(study: StudyRecord, schedule: str) -> str | None:
+    """The label of the study's first baseline with this schedule."""
+    return next((s.label for s in study.strategies if s.baseline and s.schedule == schedule), None)
+
+
+def _above(rows: pd.DataFrame, final: pd.DataFrame, study: StudyRecord, base: str) -> pd.DataFrame:
+    label = reference(study, base)
+    keys = [key for key in _TRACK if key != "strategy"]
+    return _minus(rows[rows["strategy"] != label], final[final["strategy"] == label], keys)
+
+
+def _minus(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    pairs = rows.merge(others[[*keys, "value"]], on=keys, suffixes=("", "_other"))
+    return pairs.assign(value=pairs["value"] - pairs.pop("value_other"))

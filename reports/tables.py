@@ -1,0 +1,192 @@
+"""The report's tables. Each is a function of the results."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import product
+
+import pandas as pd
+
+from emolife.reports.expected import mean, orders, over_seeds
+from emolife.reports.metrics import METRICS
+from emolife.reports.record import StudyRecord
+from emolife.reports.results import Results
+from emolife.reports.summary import (
+    ALL_TARGETS,
+    MEASURES,
+    headline,
+    headline_measures,
+    measures,
+    reference,
+)
+from emolife.reports.typeset import Cell, Table
+from emolife.reports.view import pools_orders
+from emolife.reports.wording import counted, marked_names, number, reported_on, spread
+
+
+def headline_table(results: Results) -> Table:
+    study = results.study
+    caption = (
+        f"Each strategy after the last step, averaged over the experiences, "
+        f"{counted(len(study.targets), 'target')} (metrics apart) and "
+        f"{counted(len(study.orders), 'order')}. A negative gap is below the reference. "
+        f"{spread(study)}"
+    )
+    table = _plain(("headline",), caption, headline(results), labels=1)
+    return replace(table, data=headline_measures(results).assign(partition=reported_on(study)))
+
+
+def summary_tables(results: Results) -> list[Table]:
+    """Per input and model, every measure of every strategy, in blocks of order and target."""
+    study = results.study
+    rows = measures(results)
+    alone = [metric for metric, count in Counter(study.targets.values()).items() if count == 1]
+    rows = rows[(rows["target"] != ALL_TARGETS) | ~rows["metric"].isin(alone)]
+    pooled = f"mean of {len(study.orders)} orders"
+    names = {n: pooled if pools_orders(study) else " > ".join(o) for n, o in orders(study).items()}
+    titles = rows["metric"].map({name: metric.title for name, metric in METRICS.items()})
+    rows = rows.assign(
+        block=rows["target"].replace(ALL_TARGETS, "mean of targets")
+        + " ("
+        + titles
+        + "); "
+        + rows["order"].map(names),
+        row=rows["strategy"],
+        column=rows["measure"],
+    )
+    tables = []
+    for (input_name, model), part in rows.groupby(["input", "model"], sort=False):
+        cells = over_seeds(part, ["block", "row", "column"])
+        columns = {
+            key: ("", title) for key, title in MEASURES.items() if key in set(part["column"])
+        }
+        caption = (
+            f"Summary measures on {reported_on(study)} for {input_name}, {model}. {spread(study)} "
+            "The best is bold; a blank is undefined."
+        )
+        data = cells.set_axis(["block", "strategy", "measure", "value", "deviation"], axis=1)
+        tables.append(
+            Table(
+                ("summary", input_name, model),
+                caption,
+                [("", "Strategy"), *columns.values()],
+                _blocks(cells, list(columns), lowest="forgetting"),
+                data.assign(partition=reported_on(study)),
+            )
+        )
+    return tables
+
+
+def score_table(results: Results, target: str, model: str) -> Table:
+    """Every final model on every experience, in blocks of input (thesis Tables 4.16 and 4.17)."""
+    study = results.study
+    development, reported = (
+        _final_models(study, rows[(rows["target"] == target) & (rows["model"] == model)])
+        for rows in (results.development, results.reported)
+    )
+    rows = pd.concat([development, reported[reported["partition"] != "dev"]])
+    rows["column"] = rows["experience"] + " " + rows["partition"]
+    names = marked_names(study)
+    columns = {
+        f"{e.name} {partition}": (names[e.name], partition)
+        for e, partition in product(study.experiences, ["dev", "test"])
+        if f"{e.name} {partition}" in set(rows["column"].unique())
+    }
+    overall = f"mean ({reported_on(study)})"
+    columns[overall] = ("Mean", reported_on(study))
+    keys = ["block", "row", "column"]
+    means = _row_means(study, reported).assign(column=overall)
+    cells = over_seeds(pd.concat([rows, means]), keys).assign(deviation=float("nan"))
+    data = cells.pivot(index=keys[:2], columns="column", values="value")
+    data = data.reindex(index=cells.set_index(keys[:2]).index.unique(), columns=list(columns))
+    caption = (
+        f"{METRICS[study.targets[target]].title} for {target} with {model}, as the mean over "
+        f"{counted(len(study.seeds), 'seed')}. The best of each input is bold."
+    )
+    return Table(
+        ("scores", target, model),
+        caption,
+        [("", "Training"), *columns.values()],
+        _blocks(cells, list(columns)),
+        data.rename_axis(index=["input", "training"]).reset_index(),
+    )
+
+
+def settings_table(results: Results) -> Table:
+    winners = [(*key, setting) for key, setting in results.winners.items() if setting]
+    data = pd.DataFrame(winners, columns=["Strategy", "Input", "Model", "Order", "Setting"])
+    caption = "The setting that won each sweep. Test scores have no part in the choice."
+    return _plain(("settings",), caption, data, labels=5)
+
+
+def data_table(study: StudyRecord) -> Table:
+    names = marked_names(study)
+    data = pd.DataFrame(
+        [
+            (names[e.name], name, size.digest[:12], size.speakers, size.recordings, size.minutes)
+            for e in study.experiences
+            for name, size in e.partitions.items()
+        ],
+        columns=["Experience", "Partition", "Hash", "Speakers", "Recordings", "Minutes"],
+    )
+    caption = "Each partition's size, and the hash of its files and labels."
+    return _plain(("data",), caption, data.round(1), labels=3)
+
+
+def _final_models(study: StudyRecord, rows: pd.DataFrame) -> pd.DataFrame:
+    """The scores of the models that training ends with, each named by what it learned."""
+    sequences = orders(study)
+    rows = rows[
+        (rows["schedule"] == "isolated")
+        | (rows["step"] == rows["order"].map({n: len(o) for n, o in sequences.items()}))
+    ]
+    keys = ["schedule", "strategy", "seen", "order"]
+    models = rows[keys].drop_duplicates()
+    sharing = models.groupby(keys[:-1])["order"].transform("size")
+
+    def name(schedule: str, strategy: str, seen: str, order: str, shared_by: int) -> str:
+        *earlier, last = sequences[order]
+        if schedule == "isolated":
+            plain = strategy == reference(study, schedule)
+            return f"{seen} only" if plain else f"{seen} only, {strategy}"
+        if schedule == "joint" or not earlier:
+            return f"{seen}, {strategy}"
+        if pools_orders(study) and shared_by > 1:
+            return f"{seen} in {shared_by} orders, {strategy}"
+        return f"{last} after {' > '.join(earlier)}, {strategy}"
+
+    models["row"] = list(map(name, *(models[key] for key in keys), sharing))
+    ranks = {"isolated": 0, "sequential": 1, "joint": 2}
+    models = models.sort_values("schedule", key=lambda column: column.map(ranks), kind="stable")
+    return models.merge(rows, on=keys).assign(block=lambda named: named["input"])
+
+
+def _row_means(study: StudyRecord, rows: pd.DataFrame) -> pd.DataFrame:
+    """Means over all learned experiences, for the models that can be scored on them all."""
+    rows = rows[rows["experience"].isin([e.name for e in study.experiences if e.learned])]
+    scored = rows.groupby(["block", "row"])["experience"].transform("nunique")
+    return mean(rows[scored == rows["experience"].nunique()], ["block", "row", "order", "seed"])
+
+
+def _blocks(
+    cells: pd.DataFrame, columns: list[str], lowest: str = ""
+) -> dict[str, list[list[Cell]]]:
+    """Lay out cells by `block`, `row` and `column`. The best is highest, but in one column."""
+    merit = cells["value"].map(lambda value: round(value, 3))  # as printed, so that ties look it
+    merit = merit.where(cells["column"] != lowest, -merit)
+    rivals = merit.groupby([cells["block"], cells["column"]])
+    best = (merit == rivals.transform("max")) & (rivals.transform("count") > 1)
+    found: dict[str, dict[str, dict[str, Cell]]] = {}
+    for cell in cells.assign(best=best).itertuples():
+        row = found.setdefault(cell.block, {}).setdefault(cell.row, {})
+        row[cell.column] = Cell(number(cell.value, cell.deviation), cell.best)
+    return {
+        block: [
+            [Cell(name), *(row.get(c, Cell("")) for c in columns)] for name, row in rows.items()
+        ]
+        for block, rows in found.items()
+    }
+
+
+def _plain(name: tuple[str, ...], caption: str, data: pd.DataFrame, labels: int) -> Table:
+    rows = [[Cell(str(value)) for value in row] for row in data.itertuples(index=False)]
+    return Table(name, caption, [("", column) for column in data], {"": rows}, data, labels)

@@ -1,0 +1,32 @@
+"""The slice of a study that one figure shows."""
+
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+
+from emolife.reports.expected import orders
+from emolife.reports.record import StudyRecord
+
+MOST_ORDERS = 3  # a report shows no more than this one by one
+
+
+@dataclass(frozen=True)
+class View:
+    input: str
+    model: str
+    target: str
+    order: str | None = None  # as in the scores, "DE>EN"; None is the mean over all orders
+
+    def of(self, rows: pd.DataFrame) -> pd.DataFrame:
+        for column, name in asdict(self).items():
+            if name is not None:
+                rows = rows[rows[column] == name]
+        return rows
+
+    def describe(self, study: StudyRecord) -> str:
+        order = " > ".join(orders(study)[self.order]) if self.order else "mean over the orders"
+        return f"{self.target}; {self.input}; {self.model}; {order}"
+
+
+def pools_orders(study: StudyRecord) -> bool:
+    return len(study.orders) > MOST_ORDERS

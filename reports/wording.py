@@ -1,0 +1,66 @@
+"""How numbers, experiences and their caveats read, in figures, tables and the terminal alike."""
+
+from math import isnan, nan
+
+from emolife.reports.record import ExperienceRecord, StudyRecord
+
+INCOMPLETE = "incomplete"
+
+_MARKS = {
+    "†": "Reported on dev, since it has no test labels",
+    "‡": "Reported on dev, which also chose epochs and settings, so optimistic",
+    "*": "Never learned, and left out of means",
+}
+
+
+def number(value: float, deviation: float = nan) -> str:
+    if isnan(value):
+        return INCOMPLETE
+    return f"{value:z.3f}" if isnan(deviation) else f"{value:z.3f} ± {deviation:.3f}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def marked_names(study: StudyRecord) -> dict[str, str]:
+    """Each experience's name, with the marks that `caveats` explains."""
+    return {
+        experience.name: experience.name + _marks(experience) for experience in study.experiences
+    }
+
+
+def reported_on(study: StudyRecord) -> str:
+    """What a mean of the reported scores is over: "test", "dev", "test and dev, optimistic"."""
+    learned = [experience for experience in study.experiences if experience.learned]
+    partitions = " and ".join(sorted({e.reports_on for e in learned}, reverse=True))
+    return f"{partitions}, optimistic" if any(map(_is_optimistic, learned)) else partitions
+
+
+def caveats(study: StudyRecord) -> list[str]:
+    """A sentence for each mark that the study's experiences carry."""
+    return [
+        f"{mark} {meaning}: {', '.join(names)}."
+        for mark, meaning in _MARKS.items()
+        if (names := [e.name for e in study.experiences if mark in _marks(e)])
+    ]
+
+
+def small_print(study: StudyRecord) -> str:
+    """What has to travel with every figure and table."""
+    return " ".join([*caveats(study), *study.note.split()])
+
+
+def spread(study: StudyRecord) -> str:
+    if len(study.seeds) == 1:
+        return "One seed."
+    return f"Mean and standard deviation over {len(study.seeds)} seeds."
+
+
+def _is_optimistic(experience: ExperienceRecord) -> bool:
+    return experience.learned and experience.chooses_on == experience.reports_on
+
+
+def _marks(experience: ExperienceRecord) -> str:
+    partition = "‡" if _is_optimistic(experience) else "†" if experience.reports_on == "dev" else ""
+    return partition if experience.learned else f"{partition}*"

@@ -1,0 +1,139 @@
+"""Results folders with made-up scores, as a run would leave them."""
+
+from dataclasses import replace
+from itertools import product
+from math import log10
+
+import numpy as np
+import pandas as pd
+from safetensors.numpy import save_file
+
+from emolife.reports.folder import ResultsFolder
+from emolife.reports.record import (
+    ExperienceRecord,
+    OverlapRecord,
+    PartitionRecord,
+    StrategyRecord,
+    StudyRecord,
+)
+from emolife.reports.results import Results
+
+COLUMNS = [
+    *("strategy", "setting", "selected", "input", "model", "order", "seed", "step", "learned"),
+    *("experience", "partition", "target", "metric", "value", "fit"),
+]
+BASELINES = ("isolated", "sequential", "joint")
+
+
+def experience(name, **changes):
+    size = PartitionRecord(speakers=4, recordings=8, minutes=12.5, digest="0123456789abcdef")
+    fields = {"learned": True, "chooses_on": "dev", "reports_on": "test"} | changes
+    partitions = dict.fromkeys(["train", "dev", fields["chooses_on"], fields["reports_on"]], size)
+    return ExperienceRecord(name=name, partitions=partitions, **fields)
+
+
+def strategy(label, name=None, **sweeps):
+    name = name or label
+    grid = [dict(zip(sweeps, values, strict=True)) for values in product(*sweeps.values())]
+    return StrategyRecord(
+        label=label,
+        name=name,
+        schedule=name if name in BASELINES else "sequential",
+        baseline=name in BASELINES,
+        settings={", ".join(f"{k}={v}" for k, v in options.items()): options for options in grid},
+    )
+
+
+def study(experiences=("DE", "EN", "PL"), strategies=None, **changes):
+    experiences = [experience(e) if isinstance(e, str) else e for e in experiences]
+    strategies = strategies or [*BASELINES, strategy("ewc", strength=[0, 1, 100, 10_000])]
+    fields = {
+        "title": "Three cultures in turn",
+        "note": "The scores are made up.",
+        "experiences": experiences,
+        "orders": [[e.name for e in experiences if e.learned]],
+        "targets": {"arousal": "ccc", "valence": "ccc"},
+        "inputs": ["audio"],
+        "models": ["gru"],
+        "strategies": [strategy(s) if isinstance(s, str) else s for s in strategies],
+        "seeds": [0, 1, 2],
+        "folds": 1,
+        "overlaps": [],
+        "failures": [],
+        "settings": {},
+        "versions": {"emolife": "0.1.0"},
+    }
+    return StudyRecord(**fields | changes)
+
+
+def scores(study, value=None, tasks=None, winners=None):
+    """Every score of a study. `value(row)` gives each, and `tasks` each experience's targets.
+
+    Unless `winners` names another, a strategy's last setting but one is selected.
+    """
+    random = np.random.default_rng(0)
+    tasks = {e.name: list(study.targets) for e in study.experiences} | (tasks or {})
+    rows = []
+    for entry, input_name, model, order, seed in product(
+        study.strategies, study.inputs, study.models, study.orders, study.seeds
+    ):
+        winner = (winners or {}).get(entry.label, list(entry.settings)[-2:][0])
+        steps = [len(order)] if entry.schedule == "joint" else range(1, len(order) + 1)
+        for setting, step, scored in product(entry.settings, steps, study.experiences):
+            seen = order[step - 1 : step] if entry.schedule == "isolated" else order[:step]
+            met = [t for t in tasks[scored.name] if any(t in tasks[name] for name in seen)]
+            level = _plausible(entry, setting, seen, scored.name)
+            for partition, target in product(list(scored.partitions)[1:], met):
+                cells = [entry.label, setting, setting == winner, input_name, model]
+                cells += [">".join(order), seed, step, order[step - 1], scored.name, partition]
+                cells += [target, study.targets[target], level + random.normal(0, 0.02), "fit"]
+                row = dict(zip(COLUMNS, cells, strict=True))
+                rows.append(row | {"value": value(row)} if value else row)
+    headline = pd.DataFrame(rows, columns=COLUMNS)
+    return pd.concat([headline, headline.assign(metric="rmse", value=9.0)], ignore_index=True)
+
+
+def in_memory(study, table=None, **options):
+    return Results(ResultsFolder(None), study, scores(study, **options) if table is None else table)
+
+
+def without(results, query):
+    """The results as they are when the stages behind some rows fail."""
+    return replace(results, scores=results.scores.query(f"not ({query})"))
+
+
+def write_results(path, study, table=None, importances=None, **options):
+    """A results folder. Every `ewc` entry gets overlaps, from four networks' `importances`."""
+    stages = ["first_only", "second_only", "second_after_first_without", "second_after_first_with"]
+    overlaps = [
+        OverlapRecord(
+            **{"strategy": entry.label, "setting": setting, "input": input_name, "model": model},
+            **{"order": order, "seed": seed, "targets": list(study.targets)},
+            **{stage: stage for stage in stages},
+        )
+        for entry in study.strategies
+        for setting, input_name, model, order, seed in product(
+            entry.settings, study.inputs, study.models, study.orders, study.seeds
+        )
+        if entry.name == "ewc" and len(order) > 1
+    ]
+    with ResultsFolder.claim(path) as folder:
+        for stage, network in zip(stages, importances or _importances(), strict=True):
+            with folder.writing_stage(stage) as (scratch, _):
+                save_file(network, scratch / "importances.safetensors")
+        table = scores(study, **options) if table is None else table
+        folder.write_scores(study.model_copy(update={"overlaps": overlaps}), table)
+    return Results.open(path)
+
+
+def _plausible(entry, setting, seen, scored):
+    if scored not in seen:
+        return 0.15
+    hold = log10(1 + entry.settings[setting].get("strength", 0)) / 4
+    age = 0 if entry.schedule == "joint" else len(seen) - 1 - seen.index(scored)
+    return 0.2 + (0.45 - 0.2 * hold**2 * (len(seen) > 1)) * (0.55 + 0.4 * min(hold * 1.6, 1)) ** age
+
+
+def _importances():
+    first, second, noise = np.random.default_rng(0).lognormal(-11, 2, (3, 270_000)).astype("f4")
+    return [{"w": w} for w in (first, second, second + noise / 2, first + second / 3)]
