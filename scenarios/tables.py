@@ -1,5 +1,6 @@
 """The one table reader: any table, as people save it, as named columns of text or numbers."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -31,6 +32,14 @@ _CELLS_AT_ONCE = 1 << 20
 def folded(name: str) -> str:
     """A name without its case and spacing, for comparing: `Frame Time` is `frame_time`."""
     return re.sub(r"[\s_]+", "", name.casefold())
+
+
+def number(cell: str) -> float | None:
+    """One cell's finite number, with a decimal point or comma; None for anything else."""
+    if not _is_number(cell):
+        return None
+    value = float(cell.replace(",", ".").replace(_MINUS, "-"))
+    return value if math.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
@@ -61,7 +61,7 @@ class Stream:
                 f"{path}: should hold several recordings, but has no 'name' column to tell them "
                 "apart. Add one, or give each recording its own file."
             )
-        names = [entry] if entry in entries else self._names_by_stem.get(_stem(entry), [])
+        names = [entry] if entry in entries else self._names_by_tail.get(_bare(entry), [])
         if len(names) > 1:
             raise DataError(
                 f"{path}: '{entry}' could be '{names[0]}' or '{names[1]}'. "
@@ -98,15 +98,18 @@ class Stream:
         return entries
 
     @cached_property
-    def _names_by_stem(self) -> dict[str, list[str]]:
+    def _names_by_tail(self) -> dict[str, list[str]]:
+        """The table's `wav/A/01.wav` is the recording `01`, `a/01` or `wav/a/01`."""
         names: dict[str, list[str]] = {}
         for name in self._entries:
-            names.setdefault(_stem(name), []).append(name)
+            parts = _bare(name).split("/")
+            for first in range(len(parts)):
+                names.setdefault("/".join(parts[first:]), []).append(name)
         return names
 
 
-def _stem(name: str) -> str:
-    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", PureWindowsPath(name).name.casefold())
+def _bare(name: str) -> str:
+    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", name.casefold().replace("\\", "/"))
 
 
 def open_stream(source: Source, header: Sequence[str] | None = None) -> Stream:

@@ -1,0 +1,112 @@
+"""From a study's entries to validated experiences, with every fault listed in one pass."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from emolife.scenarios.catalogue import Folds, TargetOptions
+from emolife.scenarios.clips import Settled
+from emolife.scenarios.corpora.catalogue import Corpus
+from emolife.scenarios.drafts import Draft, draft_experience, refuse_missing_files
+from emolife.scenarios.experience import Experience
+from emolife.scenarios.faults import Faults, suggestion
+from emolife.scenarios.files import SIGNALS, Files
+from emolife.scenarios.finishing import finish, judged_items, settle
+from emolife.scenarios.groups import Placing
+from emolife.scenarios.partitions import arrange, arrange_folds
+from emolife.scenarios.scales import Spread, scale_faults
+from emolife.scenarios.selection import Listings, split_experiences
+from emolife.scenarios.targets import targets_of
+
+__all__ = ["load_experiences", "split_experiences", "targets_of"]
+
+Labelled = Mapping[Draft, Mapping[str, Settled]]
+
+
+def load_experiences(
+    options: Mapping[str, Corpus], targets: Mapping[str, TargetOptions], folds: Folds | None = None
+) -> list[dict[str, Experience]]:
+    """The experiences by name, once per fold, or once without folds.
+
+    Targets and classes come back under their common names; `targets_of` gives the study's
+    options under those. Raises one `DataError` with every fault found.
+    """
+    faults, listings = Faults(), Listings()
+    files: dict[int, Files] = {}
+    drafts = []
+    for name, corpus in options.items():
+        with faults.collected():
+            listing = listings.of(corpus)
+            own = files[id(listing)] = files.get(id(listing)) or Files(listing)
+            drafts.append(
+                draft_experience(name, corpus, listing, own, targets, bool(folds), faults)
+            )
+
+    arrangements = arrange_folds(drafts, folds, faults) if folds else [arrange(drafts, faults)]
+    loaded: list[dict[str, Experience]] = []
+    used = {item for draft in drafts for item in draft.items if item.unreadable}
+    for arrangement in arrangements:
+        placing = arrangement.placing
+        labelled = {draft: settle(draft, placing, faults) for draft in drafts}
+        faults.add(*_mixed_kinds(labelled), *_absent_classes(labelled))
+        faults.add(*_mixed_scales(labelled, placing))
+        loaded.append({})
+        for draft, settled in labelled.items():
+            complete = len(settled) == len(draft.targets)
+            used.update(*(own.labels for own in settled.values()))
+            used.update(() if complete else (item for item in draft.items if item.labels))
+            if complete and draft in arrangement.roles and not draft.unreadable:
+                with faults.collected():
+                    roles = arrangement.roles[draft]
+                    loaded[-1][draft.name] = finish(draft, placing, roles, settled)
+    for draft in drafts:
+        refuse_missing_files(draft, [item for item in draft.items if item in used], SIGNALS, faults)
+    faults.raise_any()
+    return loaded
+
+
+def _by_target(labelled: Labelled) -> dict[str, dict[Draft, Settled]]:
+    targets: dict[str, dict[Draft, Settled]] = defaultdict(dict)
+    for draft, settled in labelled.items():
+        for name, own in settled.items():
+            if own.labels or own.dropped:
+                targets[name][draft] = own
+    return targets
+
+
+def _mixed_kinds(labelled: Labelled) -> Iterator[str]:
+    for name, settled in _by_target(labelled).items():
+        kinds = {own.has_classes: draft for draft, own in settled.items()}
+        if len(kinds) > 1:
+            yield (
+                f"{kinds[False].about} has numbers for {name}, but {kinds[True].name} has classes. "
+                "Name the numbers' classes with `merge`, or give one of them its own `targets`."
+            )
+
+
+def _absent_classes(labelled: Labelled) -> Iterator[str]:
+    """A misspelt class in the study would have its clips dropped with the unwanted ones."""
+    for name, settled in _by_target(labelled).items():
+        found = {x for own in settled.values() if own.has_classes for x in own.labels.values()}
+        for draft, own in settled.items():
+            options = next(target.options for target in draft.targets if target.name == name)
+            weighted = options.weights if isinstance(options.weights, dict) else ()
+            listed = options.classes or ()
+            for absent in [*(listed if own.dropped else ()), *sorted({*weighted} - {*listed})]:
+                if absent not in found:
+                    hint = suggestion(absent, sorted(map(str, {*own.dropped, *found})))
+                    yield (
+                        f"{draft.options.path}: the study names the {name} class '{absent}', but "
+                        f"no clip has it. {hint}"
+                    )
+
+
+def _mixed_scales(labelled: Labelled, placing: Placing) -> Iterator[str]:
+    for name, settled in _by_target(labelled).items():
+        spreads = {}
+        for draft, own in settled.items():
+            judged = judged_items(draft, placing)
+            labels = [label for item, label in own.labels.items() if item in judged]
+            if labels and not own.has_classes:
+                mapped = any(target.scale for target in draft.targets if target.name == name)
+                spreads[draft.name] = Spread.of(draft.corpus, mapped, labels)
+        yield from (fault for _, fault in scale_faults(name, spreads))

@@ -1,0 +1,217 @@
+"""An experience as its corpus gives it: named, labelled items that are not yet in partitions."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from emolife.scenarios.catalogue import TargetOptions
+from emolife.scenarios.corpora.catalogue import Corpus
+from emolife.scenarios.corpora.listing import Listing, Row
+from emolife.scenarios.experience import Source
+from emolife.scenarios.faults import DataError, Faults
+from emolife.scenarios.files import LABELS, SIGNALS, Files, kind_of, missing_file
+from emolife.scenarios.labels import LabelFinder, NoSuchTarget, Rated, Votes, table_opener
+from emolife.scenarios.names import common_partition, plain
+from emolife.scenarios.selection import columns_of, select
+from emolife.scenarios.tables import folded
+from emolife.scenarios.targets import Target, resolve_targets
+
+SHOWN_ALIKE = 20  # faults of one kind; the rest are counted
+
+
+@dataclass(eq=False)
+class Item:
+    row: Row
+    name: str
+    whole: str  # the file that it is, or is a stretch of
+    speaker: str
+    split: str | None = None  # the partition that its corpus gives it
+    sources: dict[str, Source] = field(default_factory=dict)
+    labels: dict[str, Votes | Rated] = field(default_factory=dict)
+    unreadable: bool = False  # a fault was noted, so it is not also reported as unlabelled
+
+    @property
+    def labelled(self) -> bool:
+        return bool(self.labels) or self.unreadable
+
+
+@dataclass(eq=False)
+class Draft:
+    name: str
+    options: Corpus
+    corpus: Path  # ids of speakers and conversations mean the same within one
+    items: list[Item]
+    targets: list[Target] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def about(self) -> str:
+        """How a fault of the whole experience begins."""
+        return f"{self.options.path}: {self.name}"
+
+    @property
+    def personal(self) -> bool:
+        """Whether the experience is one chosen speaker, who is learned and tested alike."""
+        chosen = any(folded(column) == "speaker" for column in self.options.where)
+        return chosen and self.options.train and len({item.speaker for item in self.items}) == 1
+
+    @property
+    def unreadable(self) -> bool:
+        return any(item.unreadable for item in self.items)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def abridged(faults: list[str], rest: str, total: int | None = None) -> list[str]:
+    """Faults of one kind. Beyond the first few, `rest` counts them."""
+    more = (total or len(faults)) - SHOWN_ALIKE
+    return faults[:SHOWN_ALIKE] + ([rest.replace("{}", f"{more:,}")] if more > 0 else [])
+
+
+def draft_experience(
+    name: str,
+    options: Corpus,
+    listing: Listing,
+    files: Files,
+    study: Mapping[str, TargetOptions],
+    folded_anew: bool,
+    faults: Faults,
+) -> Draft:
+    """Select the rows and read their labels. With `folded_anew`, the corpus's split is moot."""
+    items = {
+        Item(listing.rows[index], files.names[index], files.wholes[index], ""): index
+        for index in select(name, options, listing)
+    }
+    corpus = listing.root if options.path.is_dir() else options.path
+    if options.name == "manifest" and options.path.is_dir():
+        corpus /= "manifest.csv"
+    draft = Draft(name, options, corpus.resolve(), list(items), notes=list(listing.notes))
+    _name_speakers(draft)
+    _refuse_repeats(draft, faults)
+    _read_splits(draft, Faults() if folded_anew else faults)
+    if not options.train and not folded_anew:
+        _leave_out_train(draft)
+    for item in draft.items:
+        item.unreadable = True
+        with faults.collected():
+            item.sources = files.sources(items[item], options.time_unit)
+            item.unreadable = False
+    try:
+        draft.targets = resolve_targets(name, options, listing, study)
+    except DataError as error:
+        faults.add(*error.faults)
+        _give_up_labels(draft)
+    _read_labels(draft, listing, faults)
+    return draft
+
+
+def refuse_missing_files(
+    draft: Draft, items: list[Item], kinds: tuple[str, ...], faults: Faults
+) -> list[Item]:
+    """Note the files of these kinds that are not there, and return the items that lack any."""
+    missing = [
+        (item, column, source.path)
+        for item in items
+        for column, source in item.sources.items()
+        if kind_of(column) in kinds and not os.path.isfile(source.path)  # noqa: PTH113
+    ]
+    first_uses = list({path: (item, c, path) for item, c, path in reversed(missing)}.values())[::-1]
+    shown = [missing_file(item.row.origin, *file) for item, *file in first_uses[:SHOWN_ALIKE]]  # type: ignore[arg-type]
+    faults.add(*abridged(shown, f"{draft.about} lacks {{}} more files.", len(first_uses)))
+    return [item for item, _, _ in missing]
+
+
+def _name_speakers(draft: Draft) -> None:
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for item in draft.items:
+        if speaker := item.row.cells.get("speaker"):
+            spellings[plain(speaker)][speaker] += 1
+    usual = {key: max(sorted(uses), key=uses.__getitem__) for key, uses in spellings.items()}
+    for item in draft.items:
+        item.speaker = usual.get(plain(item.row.cells.get("speaker", "")), item.whole)
+    if nameless := sum("speaker" not in item.row.cells for item in draft.items):
+        draft.notes.append(
+            f"No speaker is given for {counted(nameless, 'recording')}, so each file counts as "
+            "another person. If people recur, add a `speaker` column, or scores will be too high."
+        )
+
+
+def _refuse_repeats(draft: Draft, faults: Faults) -> None:
+    first: dict[str, Item] = {}
+    repeats = [
+        f"{item.row.origin}: repeats the recording '{item.name}' of {other.row.origin}. "
+        "Remove one, or give each a `name` of its own."
+        for item in draft.items
+        if (other := first.setdefault(item.name, item)) is not item
+    ]
+    faults.add(*abridged(repeats, f"{draft.about} has {{}} more repeated recordings."))
+
+
+def _read_splits(draft: Draft, faults: Faults) -> None:
+    if not any("split" in item.row.cells for item in draft.items):
+        return
+    unknown = defaultdict(list)
+    for item in draft.items:
+        item.split = common_partition(cell := item.row.cells.get("split", ""))
+        if item.split is None:
+            unknown[cell].append(item.row.origin)
+    for cell, origins in unknown.items():
+        cause = f"'{cell}' is not a split" if cell else "the split is empty"
+        faults.add(
+            f"{origins[0]}: {cause} ({counted(len(origins), 'such row')}). Use train, dev or "
+            "test, or leave those rows out with `where`."
+        )
+
+
+def _leave_out_train(draft: Draft) -> None:
+    if count := sum(item.split == "train" for item in draft.items):
+        draft.items = [item for item in draft.items if item.split != "train"]
+        draft.notes.append(f"Left out {counted(count, 'train recording')}, as it is only scored.")
+
+
+def _give_up_labels(draft: Draft) -> None:
+    for item in draft.items:
+        item.unreadable = True
+
+
+def _read_labels(draft: Draft, listing: Listing, faults: Faults) -> None:
+    columns, opened = columns_of(listing.rows), table_opener(listing.trace_header)
+    if not any(kind_of(column) in SIGNALS for column in columns):
+        faults.add(
+            f"{draft.options.path}: has no column of signals. Name one audio, video or "
+            f"features:NAME; it has {', '.join(columns)}."
+        )
+    finders = []
+    for target in draft.targets:
+        with faults.collected():
+            finder = LabelFinder(target, columns, opened)
+            finder.check(draft.options.path)
+            finders.append(finder)
+    found: dict[str, None] = {}
+    lacking: dict[str, list[str]] = defaultdict(list)
+    absent = []
+    for item in draft.items:
+        for finder in finders:
+            try:
+                if label := finder.find(item.row, item.sources):
+                    item.labels[finder.target.name] = label
+            except NoSuchTarget as error:
+                lacking[finder.target.name] += error.faults
+                item.unreadable = True
+            except DataError as error:
+                item.unreadable = True
+                if error.faults[0].endswith("no such file."):
+                    absent.append(item)
+                else:
+                    found.update(dict.fromkeys(error.faults))
+    refuse_missing_files(draft, absent, LABELS, faults)
+    for name, lacks in lacking.items():
+        anywhere = any(name in item.labels for item in draft.items)
+        found.update(dict.fromkeys(lacks if anywhere else lacks[:1]))
+    faults.add(*abridged(list(found), f"{draft.about} has {{}} more faults in its labels."))
+    if len(finders) < len(draft.targets):
+        _give_up_labels(draft)
