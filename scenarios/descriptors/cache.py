@@ -3,11 +3,12 @@
 import hashlib
 import json
 import os
+import shutil
 import uuid
 import zlib
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
@@ -16,11 +17,24 @@ import safetensors.numpy
 from emolife.scenarios.faults import DataError
 from emolife.scenarios.frames import Frames
 
-SHELVES = ("frames", "columns", "facts")
+LAYOUT = "descriptors-1"  # the subfolder, renamed whenever the form of an entry changes
+
+
+class Entry(NamedTuple):
+    frames: Frames
+    observed: np.ndarray  # [frame], false where the frame is missing or interpolated
 
 
 def folder() -> Path:
     return Path(os.environ.get("EMOLIFE_CACHE") or platformdirs.user_cache_dir("emolife"))
+
+
+def clear() -> int:
+    """Empty the cache, and nothing else in its folder. Returns the bytes freed."""
+    shelves = folder() / LAYOUT
+    size = sum(entry.stat().st_size for entry in shelves.glob("*/*/*"))
+    shutil.rmtree(shelves, ignore_errors=True)
+    return size
 
 
 def key_of(*parts: Any) -> str:
@@ -36,6 +50,19 @@ def stamp(path: Path) -> tuple[str, int, int, int]:
     return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def content_of(path: Path) -> str:
+    """A hash of a file's bytes, which are read only once."""
+    key = key_of("content", stamp(path))
+    if (digest := recall(key)) is None:
+        try:
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise DataError(f"{path}: {error.strerror}.") from None
+        remember(key, digest)
+    return str(digest)
+
+
 def recall(key: str) -> Any:
     data = _read("facts", key)
     return None if data is None else json.loads(data)
@@ -49,17 +76,23 @@ def has_frames(key: str) -> bool:
     return _entry("frames", key).exists()
 
 
-def load_frames(key: str) -> Frames | None:
+def load_frames(key: str) -> Entry | None:
     if (data := _read("frames", key)) is None:
         return None
     arrays = safetensors.numpy.load(data)
-    columns = load_columns(arrays["columns"].tobytes().decode())
-    return None if columns is None else Frames(arrays["times"], arrays["values"], columns)
+    if (columns := load_columns(arrays["columns"].tobytes().decode())) is None:
+        return None
+    return Entry(Frames(arrays["times"], arrays["values"], columns), arrays["observed"])
 
 
-def save_frames(key: str, frames: Frames) -> None:
-    columns = np.frombuffer(save_columns(frames.columns).encode(), np.uint8)
-    arrays = {"times": frames.times, "values": frames.values, "columns": columns}
+def save_frames(key: str, entry: Entry) -> None:
+    frames = entry.frames
+    arrays = {
+        "times": frames.times,
+        "values": frames.values,
+        "columns": np.frombuffer(save_columns(frames.columns).encode(), np.uint8),
+        "observed": entry.observed,
+    }
     _write("frames", key, safetensors.numpy.save(arrays))
 
 
@@ -82,7 +115,7 @@ def _names(data: bytes) -> tuple[str, ...]:
 
 
 def _entry(shelf: str, key: str) -> Path:
-    return folder().joinpath(shelf, key[:2], key)
+    return folder().joinpath(LAYOUT, shelf, key[:2], key)
 
 
 def _checksum(data: bytes) -> bytes:
@@ -104,7 +137,8 @@ def _write(shelf: str, key: str, data: bytes) -> None:
     try:
         entry.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(_checksum(data) + data)
+            with draft.open("wb") as file:
+                file.writelines([_checksum(data), data])
             draft.replace(entry)
         finally:
             draft.unlink(missing_ok=True)
