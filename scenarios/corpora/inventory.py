@@ -86,7 +86,10 @@ class Inventory:
 
 
 def _stated_folders(options: Package) -> dict[str, Path]:
-    stated = {column.lower(): options.path / folder for column, folder in options.folders.items()}
+    stated = {
+        column.lower(): options.path / str(folder).replace("\\", "/")
+        for column, folder in options.folders.items()
+    }
     if absent := [column for column, folder in stated.items() if not any(filed({column: folder}))]:
         raise DataError(
             *(

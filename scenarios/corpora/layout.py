@@ -67,9 +67,9 @@ def place(folder: Path, root: Path) -> str:
 
 
 def mostly(named: Callable[[Path], object], path: Path) -> bool:
-    """Whether most recordings below `path` have a corpus's kind of name."""
+    """Whether nearly all recordings below `path` have a corpus's kind of name."""
     fits = [bool(named(file)) for file in files_below(path, AUDIO | VIDEO)]
-    return 2 * sum(fits) > len(fits)
+    return sum(fits) > 0.9 * len(fits)
 
 
 def root_for(options: Package, is_root: Callable[[Path], object]) -> Path | None:

@@ -11,7 +11,7 @@ from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.faults import DataError
 from emolife.scenarios.tables import read_table
 
-PART = re.compile(r"(?P<person>.+)_(?P<part>train|devel|test)")
+PART = re.compile(r"(.+)_(?:train|devel|test)")
 
 
 def recognises(path: Path) -> bool:
@@ -24,24 +24,13 @@ def read(options: Muse) -> Listing:
         expected = "label_segments/ and feature_segments/, such as c3_muse_stress"
         raise layout.not_this_corpus(options.path, "one task of MuSe", expected)
     found = Inventory(options, _files(task))
-
-    # 2023 cuts each test subject's recording into parts to train, tune and test on. All three
-    # go to test here, since no speaker may lie in two partitions.
-    parts = [match for name in sorted(found.cells) if (match := PART.fullmatch(name))]
-    listed = {
-        match[0]: Row(
-            {"name": match[0], "speaker": match["person"], "part": match["part"], "split": "test"},
-            f"{task}, {match[0]}",
-        )
-        for match in parts
-    }
-    cut = {match["person"] for match in parts}
-    for row in _partitions(task):
-        if row.cells["name"] not in cut:
-            listed.setdefault(row.cells["name"], row)
-    rows = found.joined(list(listed.values()))
-    moved = [match[0] for match in parts if match["part"] != "test"]
-    note = counted("Parts of test subjects, put in test so that nobody is in two splits", moved)
+    # 2023 cuts each test subject's recording into parts to train, tune and test on.
+    cut = {match[0]: match[1] for name in sorted(found.cells) if (match := PART.fullmatch(name))}
+    for name in cut:
+        del found.cells[name]
+    omitted = {*cut, *cut.values()} - found.cells.keys()
+    rows = found.joined([row for row in _partitions(task) if row.cells["name"] not in omitted])
+    note = counted("Parts left out because they put one subject in several splits", list(cut))
     return Listing(options.path, rows, time_unit="ms", notes=(*found.notes, *note))
 
 
@@ -65,8 +54,7 @@ def _partitions(task: Path) -> Iterator[Row]:
             table = read_table(path)
             names, splits = table.text(table.columns[0]), table.text(table.columns[-1])
             for index, (name, split) in enumerate(zip(names, splits, strict=True)):
-                cells = {"name": name, "speaker": name, "part": "whole", "split": split}
-                yield Row(cells, table.origin(index))
+                yield Row({"name": name, "speaker": name, "split": split}, table.origin(index))
             return
     raise DataError(
         f"{task} has no metadata/partition.csv, in it or beside it. "
