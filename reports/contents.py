@@ -28,6 +28,7 @@ _Named = Iterator[tuple[tuple[str, ...], ReportFigure]]
 @dataclass(frozen=True)
 class _SavedFigure:
     stem: str
+    subject: str
     caption: str
     wide: bool
 
@@ -41,11 +42,12 @@ def write_contents(results: Results, folder: Path, share: float, threshold: floa
 
     def save_figure(name: tuple[str, ...], figure: ReportFigure) -> _SavedFigure:
         stem = _free_stem("figures", name, stems)
-        figure.savefig(folder / f"{stem}.png")
-        figure.set_layout_engine("none")  # laid out once is enough
+        figure.savefig(folder / f"{stem}.png", dpi="figure")
         figure.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
         write_csv(figure.data, folder / f"{stem}.csv")
-        return _SavedFigure(stem, figure.caption, figure.get_figwidth() > SINGLE_COLUMN)
+        return _SavedFigure(
+            stem, figure.subject, figure.caption, figure.get_figwidth() > SINGLE_COLUMN
+        )
 
     def save_table(table: Table) -> tuple[str, Table]:
         stem = _free_stem("tables", table.name, stems)
@@ -61,7 +63,7 @@ def write_contents(results: Results, folder: Path, share: float, threshold: floa
     saved: dict[str, list[tuple[str, Table]]] = {}
     for table in _tables(results):
         saved.setdefault(table.name[0], []).append(save_table(table))
-    per_seed = summarise(results).assign(partition=wording.reported_on(study))
+    per_seed = summarise(results).assign(partition=wording.reported_on(study, results.reported))
     write_csv(per_seed, folder / "tables" / "measures_per_seed.csv")
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),

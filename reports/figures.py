@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from emolife.reports import style
-from emolife.reports.expected import orders, over_seeds
+from emolife.reports.expected import over_seeds
 from emolife.reports.metrics import METRICS
 from emolife.reports.record import StudyRecord
 from emolife.reports.results import Results
@@ -30,16 +30,20 @@ def scores_figure(results: Results, view: View) -> ReportFigure:
     """Each strategy's final score on each experience (thesis Fig. 4.12)."""
     study = results.study
     final = view.of(results.reported[results.reported["final"]])
-    means = final[final["position"] > 0].assign(experience=_MEAN, partition=reported_on(study))
+    partitions = reported_on(study, final)
+    means = final[final["position"] > 0].assign(experience=_MEAN, partition=partitions)
     data = over_seeds(pd.concat([final, means]), ["strategy", "experience", "partition"])
     names = marked_names(study) | {_MEAN: "Mean"}
-    sequence = [*orders(study).get(view.order or "", []), *names]
+    sequence = [*view.sequence(study), *names]
     groups = [name for name in dict.fromkeys(sequence) if name in set(data["experience"])]
     needed = len(groups) * max(0.4, (len(style.strategy_styles(study)) + 2) * _POINT_ROOM)
     width = SINGLE_COLUMN if needed < SINGLE_COLUMN - 0.5 else DOUBLE_COLUMN
     per_line = ceil(len(groups) / ceil(needed / (width - 0.5)))
     lines = [groups[start : start + per_line] for start in range(0, len(groups), per_line)]
-    caption = f"{_metric(study, view)} on each experience after the last step. {spread(study)}"
+    caption = (
+        "The score on each experience after the last step; for isolated training, that of the "
+        f"experience's own model. {spread(study)}"
+    )
     size = (width, 0.5 + 1.4 * len(lines))
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         key: dict[str, Artist] = {}
@@ -48,7 +52,7 @@ def scores_figure(results: Results, view: View) -> ReportFigure:
             key |= _draw_groups(axes, study, data.assign(x=places)[places.notna()])
             labels = [names[name] for name in line]
             style.label_columns(axes, range(len(line)), labels, (width - 0.6) / per_line)
-            axes.set(xlim=(-0.5, per_line - 0.5), ylabel=_score_label(study, view))
+            axes.set(xlim=(-0.5, per_line - 0.5), ylabel=f"{_metric(study, view)} ({partitions})")
         figure.add_key(key)
     return figure
 
@@ -56,7 +60,8 @@ def scores_figure(results: Results, view: View) -> ReportFigure:
 def matrix_figure(results: Results, view: View) -> ReportFigure:
     """Per strategy, the score on every experience after every step of one order."""
     study = results.study
-    order, names = orders(study)[view.order or ""], marked_names(study)
+    view = view.in_one_order(study)
+    order, names = view.sequence(study), marked_names(study)
     keys = ["strategy", "step", "experience", "partition"]
     data = over_seeds(view.of(results.reported), keys)
     scored = [name for name in dict.fromkeys([*order, *names]) if name in set(data["experience"])]
@@ -70,7 +75,7 @@ def matrix_figure(results: Results, view: View) -> ReportFigure:
     size = (width, rows * (len(order) * min(0.2, cell) + 0.25) + 0.8)
     shades = Normalize(min(0, data["value"].min()), max(0.01, data["value"].max()))
     caption = (
-        f"{_metric(study, view)} on each experience (columns) after each step (rows), as the mean "
+        "The score on each experience (columns) after each step (rows), as the mean "
         "over seeds. An isolated model learned only its step's experience, and a joint one all at "
         f"once. A blank has no score, and a cross is {INCOMPLETE}."
     )
@@ -87,9 +92,14 @@ def matrix_figure(results: Results, view: View) -> ReportFigure:
             if index >= count - columns:
                 style.label_columns(axes, range(len(scored)), [names[e] for e in scored], cell)
         bar = figure.colorbar(
-            panels[0].collections[0], ax=panels, location="top", shrink=2 / width, aspect=30
+            panels[0].collections[0],
+            ax=panels,
+            location="top",
+            shrink=2 / width,
+            aspect=30,
+            pad=0.2 / size[1],
         )
-        bar.set_label(_score_label(study, view).replace("\n", " "))
+        bar.set_label(f"{_metric(study, view)} ({reported_on(study, data)})")
     return figure
 
 
@@ -101,15 +111,15 @@ def forgetting_figure(results: Results, view: View) -> ReportFigure:
     data = over_seeds(
         pd.concat(curve.assign(measure=name) for name, curve in curves.items()),
         ["measure", "strategy", "step"],
-    ).assign(partition=reported_on(study))
+    ).assign(partition=reported_on(study, rows))
     styles = style.strategy_styles(study)
     drawn = [label for label in styles if label in set(data["strategy"])]
     steps = range(1, data["step"].max() + 1)
     names = marked_names(study)
-    labels = [names[name] for name in orders(study)[view.order]] if view.order else map(str, steps)
+    labels = [names[name] for name in view.sequence(study)] or list(map(str, steps))
     width = SINGLE_COLUMN if len(drawn) * len(steps) <= 36 else DOUBLE_COLUMN
     caption = (
-        f"After each step, the mean {_metric(study, view)} on the experiences learned so far, and "
+        "After each step, the mean score on the experiences learned so far, and "
         f"how far the earlier ones have fallen from their best. {spread(study)}"
     )
     size = (width, 1.6 + 0.45 * width)
@@ -122,17 +132,17 @@ def forgetting_figure(results: Results, view: View) -> ReportFigure:
             curve = curve.sort_values("step")
             draw_points(panels[measure], curve["step"] + nudges[label], curve, **styles[label])
         top, bottom = panels.values()
-        top.set_ylabel(f"Mean {_score_label(study, view)}")
+        top.set_ylabel(f"Mean {_metric(study, view)} so far\n({reported_on(study, rows)})")
         bottom.axhline(0, color=GREY, linewidth=0.5, zorder=1)
         bottom.set(ylabel="Forgetting", xlabel="After learning" if view.order else "Step")
         bottom.set_xlim(0.6, len(steps) + 0.4)
-        style.label_columns(bottom, steps, list(labels), (width - 0.6) / len(steps))
+        style.label_columns(bottom, steps, labels, (width - 0.6) / len(steps))
         figure.add_key({label: Line2D([], [], **styles[label]) for label in drawn})
     return figure
 
 
 def draw_points(axes: Axes, x: ArrayLike, rows: pd.DataFrame, **look: Any) -> None:
-    """Means with their deviations. An incomplete one is a cross at the foot of the panel."""
+    """Means with their deviations. An incomplete one is a cross on the x axis."""
     x, value, deviation = np.asarray(x), rows["value"].to_numpy(), rows["deviation"].to_numpy()
     axes.vlines(x, value - deviation, value + deviation, color=look["color"], linewidth=0.6)
     axes.plot(x, value, **look)
@@ -146,7 +156,7 @@ def _draw_groups(axes: Axes, study: StudyRecord, data: pd.DataFrame) -> dict[str
     for label, rows in data.groupby("strategy", sort=False):
         x, value = rows["x"].to_numpy(), rows["value"].to_numpy()
         if label in styles:
-            look = styles[label] | {"linestyle": "none"}
+            look: dict[str, Any] = styles[label] | {"linestyle": "none"}
             draw_points(axes, x + nudges[label], rows, **look)
             key[label] = Line2D([], [], **look)
         elif label == reference(study, "isolated"):
@@ -184,7 +194,7 @@ def _draw_cells(
 def _cross_out(axes: Axes, x: np.ndarray, colour: str) -> None:
     if x.size:
         foot = axes.get_xaxis_transform()
-        axes.plot(x, np.full(x.size, 0.04), "x", color=colour, transform=foot)
+        axes.plot(x, np.zeros(x.size), "x", color=colour, transform=foot, clip_on=False, zorder=3)
         axes.set_title(f"\N{MULTIPLICATION SIGN} {INCOMPLETE}", loc="right", size=6, color=GREY)
 
 
@@ -194,7 +204,3 @@ def _side_by_side(count: int, span: float) -> np.ndarray:
 
 def _metric(study: StudyRecord, view: View) -> str:
     return METRICS[study.targets[view.target]].title
-
-
-def _score_label(study: StudyRecord, view: View) -> str:
-    return wrapped(f"{_metric(study, view)} ({reported_on(study)})", 1.3)

@@ -14,6 +14,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager, get_font
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from emolife.reports.record import StudyRecord
 from emolife.reports.summary import reference
@@ -27,7 +28,7 @@ _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#
 _MARKERS = "os^Dv<P>Xp"
 _FONT = "DejaVu Sans"
 _CHARACTER_WIDTH = 0.6 / 72  # of average text, in inches per point of size
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": 7,
     "text.parse_math": False,
     "text.color": INK,
@@ -55,7 +56,8 @@ _STYLE = {
 class ReportFigure(Figure):
     """A figure that carries its caption and the numbers that it shows."""
 
-    caption: str
+    subject: str  # which part of the study it shows
+    caption: str  # how to read it
     data: pd.DataFrame
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
@@ -87,12 +89,13 @@ def drawing(
     fonts = list(dict.fromkeys([_FONT, *fallbacks]))
     with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]):
         figure = ReportFigure(figsize=size, dpi=200, layout="constrained")
-        figure.data = data
-        figure.caption = f"{caption} {subject}."
+        figure.data, figure.subject, figure.caption = data, subject, caption
         foot = wrapped(f"{subject}. {small_print(study)}", size[0] - 0.1, 5.5)
         figure.supxlabel(foot, x=0.05 / size[0], ha="left", size=5.5, color="#555555")
         figure.set_figheight(size[1] + 0.095 * len(foot.splitlines()))
         yield figure
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)  # or each file saved would lay it out and draw it again
 
 
 def nth_style(index: int) -> dict[str, Any]:
@@ -109,7 +112,7 @@ def strategy_styles(study: StudyRecord) -> dict[str, dict[str, Any]]:
 def label_columns(axes: Axes, places: Sequence[float], labels: Sequence[str], room: float) -> None:
     """Label the x axis, at a slant if a label is wider than the `room` for it, in inches."""
     labels = [wrapped(label, 1.2) for label in labels]
-    slant = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
+    slant: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(places, labels, **(slant if max(map(text_width, labels)) > room else {}))
 
 

@@ -40,16 +40,16 @@ def headline(results: Results) -> pd.DataFrame:
     """Each strategy's main measures as text: means over orders and targets, spread over seeds."""
     keys = ["input", "model", "metric", "strategy"]
     rows = headline_measures(results)
-    rows["text"] = list(map(number, rows["value"], rows["deviation"]))
+    rows = rows.assign(text=list(map(number, rows["value"], rows["deviation"])))
     names = rows[keys].drop_duplicates()
-    text = rows.pivot(index=keys, columns="measure", values="text")[rows["measure"].unique()]
+    text = rows.pivot(index=keys, columns="measure", values="text").filter(MEASURES)
     table = names.join(text, on=keys).fillna("").reset_index(drop=True)
     table["metric"] = [METRICS[name].title for name in table["metric"]]
     varying = [key for key in keys[:-1] if table[key].nunique() > 1]
     if varying:
         table["strategy"] += " (" + table[varying].agg(", ".join, axis=1) + ")"
     score = "score" if "metric" in varying else table["metric"].iloc[0]
-    final = f"Final {score} ({reported_on(results.study)})"
+    final = f"Final {score} ({reported_on(results.study, results.reported)})"
     return table.drop(columns=keys[:-1]).rename(
         columns=MEASURES | {"strategy": "Strategy", "final": final}
     )
@@ -59,7 +59,9 @@ def headline_measures(results: Results) -> pd.DataFrame:
     """The numbers of the headline table."""
     rows = measures(results)
     shown = (rows["target"] == ALL_TARGETS) & ~rows["measure"].str.endswith("_transfer")
-    return over_seeds(rows[shown], ["input", "model", "metric", "strategy", "measure"])
+    blocks = ["input", "model", "metric"]
+    table = over_seeds(rows[shown], [*blocks, "strategy", "measure"])
+    return table.iloc[np.argsort(table.groupby(blocks, sort=False).ngroup(), kind="stable")]
 
 
 def measures(results: Results) -> pd.DataFrame:

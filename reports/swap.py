@@ -1,15 +1,14 @@
 """Replacing a folder of generated files whole, while keeping what a user put there."""
 
 import hashlib
-import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
+from pydantic import BaseModel
 
 from emolife.reports.files import UNFINISHED
 from emolife.reports.folder import ResultsError
@@ -17,13 +16,18 @@ from emolife.reports.folder import ResultsError
 _RECORD = ".built.json"
 
 
+class _Build(BaseModel):
+    fingerprint: str = ""
+    files: dict[str, str] = {}  # each generated file's hash
+
+
 def is_current(folder: Path, fingerprint: str) -> bool:
     """Whether the folder was built from this fingerprint and still has all its files."""
     record = _record(folder)
     return (
-        record["fingerprint"] == fingerprint
+        record.fingerprint == fingerprint
         and not _previous(folder).exists()
-        and all((folder / name).exists() for name in record["files"])
+        and all((folder / name).exists() for name in record.files)
     )
 
 
@@ -40,7 +44,9 @@ def rebuilding(folder: Path, fingerprint: str) -> Iterator[Path]:
         try:
             yield scratch
             files = {name: _digest(path) for name, path in _files(scratch).items()}
-            (scratch / _RECORD).write_text(json.dumps({"fingerprint": fingerprint, "files": files}))
+            (scratch / _RECORD).write_text(
+                _Build(fingerprint=fingerprint, files=files).model_dump_json(), encoding="utf-8"
+            )
             if folder.exists():
                 folder.rename(_previous(folder))
             scratch.rename(folder)
@@ -57,7 +63,7 @@ def _settle(folder: Path) -> None:
     if not folder.exists():
         previous.rename(folder)
         return
-    generated = _record(previous)["files"]
+    generated = _record(previous).files
     for name, path in _files(previous).items():
         if name in generated and generated[name] == _digest(path):
             path.unlink()
@@ -82,11 +88,11 @@ def _previous(folder: Path) -> Path:
     return folder.with_name(f".previous-{folder.name}")
 
 
-def _record(folder: Path) -> dict[str, Any]:
+def _record(folder: Path) -> _Build:
     try:
-        return json.loads((folder / _RECORD).read_bytes())
+        return _Build.model_validate_json((folder / _RECORD).read_bytes())
     except (OSError, ValueError):
-        return {"fingerprint": None, "files": {}}
+        return _Build()
 
 
 def _files(folder: Path) -> dict[str, Path]:

@@ -16,7 +16,7 @@ from emolife.reports.results import Results
 from emolife.reports.style import DOUBLE_COLUMN, GREY, INK, SINGLE_COLUMN, ReportFigure, wrapped
 from emolife.reports.sweeps import along, edge, is_numeric, swept
 from emolife.reports.view import View
-from emolife.reports.wording import spread
+from emolife.reports.wording import option_value, spread
 
 _MEAN = "(mean)"
 _DASHES = ["--", ":", "-.", (0, (6, 1))]
@@ -34,15 +34,16 @@ class _Sweep:
 def sweep_figure(results: Results, view: View) -> ReportFigure:
     """A panel per strategy and swept option, on the partitions that chose between the settings."""
     study = results.study
+    view = view.in_one_order(study)
     rows = view.of(results.tried)
-    partitions = " and ".join(sorted(rows["partition"].unique()))
+    partitions = "+".join(sorted(rows["partition"].unique()))
     sweeps = _sweeps(
         results, view, pd.concat([rows, rows.assign(experience=_MEAN, partition=partitions)])
     )
     data = pd.concat(sweep.rows for sweep in sweeps)
     metric = METRICS[study.targets[view.target]].title
     # Strategies own the colours, so experiences differ by marker and dash.
-    looks = {
+    looks: dict[str, dict[str, Any]] = {
         name: style.nth_style(index)
         | {"color": GREY, "mfc": "white", "lw": 0.7, "ms": 3}
         | {"linestyle": _DASHES[index % len(_DASHES)]}
@@ -52,8 +53,8 @@ def sweep_figure(results: Results, view: View) -> ReportFigure:
     columns = min(len(sweeps), 2 if len(sweeps) == 4 else 3)
     size = (SINGLE_COLUMN if columns == 1 else DOUBLE_COLUMN, 2 * ceil(len(sweeps) / columns))
     caption = (
-        f"Final {metric} on {partitions} against each swept option, with any others held at their "
-        f"best. The choice also weighs the other targets. {spread(study)}"
+        "The final score against each swept option, with any others held at their best, on the "
+        f"partitions that choose. The band is the choice, over all targets. {spread(study)}"
     )
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         for axes, sweep in zip(figure.panels(len(sweeps), columns), sweeps, strict=True):
@@ -61,7 +62,7 @@ def sweep_figure(results: Results, view: View) -> ReportFigure:
             _draw(axes, sweep, looks | {_MEAN: look | {"lw": 1.5}}, size[0] / columns - 0.6)
             axes.set_ylabel(f"{metric} ({partitions})")
         key = {name: Line2D([], [], **look) for name, look in looks.items()}
-        figure.add_key({**key, "mean (solid)": Line2D([], [], color=INK, lw=1.5)})
+        figure.add_key({**key, "their mean": Line2D([], [], color=INK, lw=1.5)})
     return figure
 
 
@@ -93,7 +94,7 @@ def _draw(axes: Axes, sweep: _Sweep, looks: dict[str, dict[str, Any]], width: fl
     for name, curve in sweep.rows.groupby("experience", sort=False):
         shown = curve if name == _MEAN else curve.assign(deviation=float("nan"))
         draw_points(axes, curve["setting"].map(places), shown, **looks[name])
-    labels = [f"{value:g}" if numeric else str(value) for value in values.values()]
+    labels = list(map(option_value, values.values()))
     style.label_columns(axes, list(places.values()), labels, width / len(values))
     axes.set_xlabel(wrapped(sweep.option, width))
     title = sweep.strategy
@@ -101,4 +102,4 @@ def _draw(axes: Axes, sweep: _Sweep, looks: dict[str, dict[str, Any]], width: fl
         axes.axvline(places[sweep.winner], color=looks[_MEAN]["color"], lw=6, alpha=0.15, zorder=1)
         at_edge = ", at the edge" if edge(values, sweep.winner) else ""
         title += f": chose {labels[list(values).index(sweep.winner)]}{at_edge}"
-    axes.set_title(wrapped(title, width - 0.3), loc="left")
+    axes.set_title(wrapped(title, width + 0.2), loc="left")

@@ -5,7 +5,7 @@ from typing import Any
 
 from emolife.reports.record import StrategyRecord
 from emolife.reports.results import Results
-from emolife.reports.wording import counted
+from emolife.reports.wording import counted, option_value
 
 
 def swept(strategy: StrategyRecord) -> list[str]:
@@ -18,7 +18,7 @@ def swept(strategy: StrategyRecord) -> list[str]:
 def along(strategy: StrategyRecord, option: str, anchor: str) -> dict[str, Any]:
     """The option's value in each setting that otherwise equals the anchor. Numbers are sorted."""
     others = {**strategy.settings[anchor], option: None}
-    values = {
+    values: dict[str, Any] = {
         name: setting.get(option)
         for name, setting in strategy.settings.items()
         if {**setting, option: None} == others
@@ -46,9 +46,10 @@ def edge_warnings(results: Results) -> list[str]:
         for option in swept(strategy) if winner in strategy.settings else []:
             values = along(strategy, option, winner)
             if side := edge(values, winner):
-                edges[f"{label} chose the {side} {option} tried, {values[winner]:g}"] += 1
-    choices = counted(len(study.inputs) * len(study.models) * len(study.orders), "choice")
+                value = option_value(values[winner])
+                edges[f"{label} chose the {side} {option} tried, {value}"] += 1
+    sweeps = counted(len(study.inputs) * len(study.models) * len(study.orders), "sweep")
     return [
-        f"{what}, in {count} of {choices}. A better value may lie beyond that edge of the sweep."
+        f"{what}, in {count} of {sweeps}. A better value may lie beyond that edge."
         for what, count in edges.items()
     ]

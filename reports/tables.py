@@ -1,8 +1,10 @@
 """The report's tables. Each is a function of the results."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
+from math import nan
 
 import pandas as pd
 
@@ -22,6 +24,9 @@ from emolife.reports.typeset import Cell, Table
 from emolife.reports.view import pools_orders
 from emolife.reports.wording import counted, marked_names, number, reported_on, spread
 
+# The gaps are left out: they rank as the final mean does, but lack their reference's row.
+_BETTER = {"final": 1, "forgetting": -1, "backward_transfer": 1, "forward_transfer": 1}
+
 
 def headline_table(results: Results) -> Table:
     study = results.study
@@ -32,12 +37,14 @@ def headline_table(results: Results) -> Table:
         f"{spread(study)}"
     )
     table = _plain(("headline",), caption, headline(results), labels=1)
-    return replace(table, data=headline_measures(results).assign(partition=reported_on(study)))
+    partitions = reported_on(study, results.reported)
+    return replace(table, data=headline_measures(results).assign(partition=partitions))
 
 
 def summary_tables(results: Results) -> list[Table]:
     """Per input and model, every measure of every strategy, in blocks of order and target."""
     study = results.study
+    partitions = reported_on(study, results.reported)
     rows = measures(results)
     alone = [metric for metric, count in Counter(study.targets.values()).items() if count == 1]
     rows = rows[(rows["target"] != ALL_TARGETS) | ~rows["metric"].isin(alone)]
@@ -60,7 +67,7 @@ def summary_tables(results: Results) -> list[Table]:
             key: ("", title) for key, title in MEASURES.items() if key in set(part["column"])
         }
         caption = (
-            f"Summary measures on {reported_on(study)} for {input_name}, {model}. {spread(study)} "
+            f"Summary measures ({partitions}) for {input_name}, {model}. {spread(study)} "
             "The best is bold; a blank is undefined."
         )
         data = cells.set_axis(["block", "strategy", "measure", "value", "deviation"], axis=1)
@@ -69,8 +76,8 @@ def summary_tables(results: Results) -> list[Table]:
                 ("summary", input_name, model),
                 caption,
                 [("", "Strategy"), *columns.values()],
-                _blocks(cells, list(columns), lowest="forgetting"),
-                data.assign(partition=reported_on(study)),
+                _blocks(cells, {key: _BETTER.get(key, nan) for key in columns}),
+                data.assign(partition=partitions),
             )
         )
     return tables
@@ -91,11 +98,11 @@ def score_table(results: Results, target: str, model: str) -> Table:
         for e, partition in product(study.experiences, ["dev", "test"])
         if f"{e.name} {partition}" in set(rows["column"].unique())
     }
-    overall = f"mean ({reported_on(study)})"
-    columns[overall] = ("Mean", reported_on(study))
+    overall = f"mean ({reported_on(study, reported)})"
+    columns[overall] = ("Mean", reported_on(study, reported))
     keys = ["block", "row", "column"]
     means = _row_means(study, reported).assign(column=overall)
-    cells = over_seeds(pd.concat([rows, means]), keys).assign(deviation=float("nan"))
+    cells = over_seeds(pd.concat([rows, means]), keys).assign(deviation=nan)
     data = cells.pivot(index=keys[:2], columns="column", values="value")
     data = data.reindex(index=cells.set_index(keys[:2]).index.unique(), columns=list(columns))
     caption = (
@@ -106,7 +113,7 @@ def score_table(results: Results, target: str, model: str) -> Table:
         ("scores", target, model),
         caption,
         [("", "Training"), *columns.values()],
-        _blocks(cells, list(columns)),
+        _blocks(cells, dict.fromkeys(columns, 1)),
         data.rename_axis(index=["input", "training"]).reset_index(),
     )
 
@@ -167,12 +174,10 @@ def _row_means(study: StudyRecord, rows: pd.DataFrame) -> pd.DataFrame:
     return mean(rows[scored == rows["experience"].nunique()], ["block", "row", "order", "seed"])
 
 
-def _blocks(
-    cells: pd.DataFrame, columns: list[str], lowest: str = ""
-) -> dict[str, list[list[Cell]]]:
-    """Lay out cells by `block`, `row` and `column`. The best is highest, but in one column."""
+def _blocks(cells: pd.DataFrame, columns: Mapping[str, float]) -> dict[str, list[list[Cell]]]:
+    """Lay out cells by `block`, `row` and `column`. Each column's sign says which way is best."""
     merit = cells["value"].map(lambda value: round(value, 3))  # as printed, so that ties look it
-    merit = merit.where(cells["column"] != lowest, -merit)
+    merit *= cells["column"].map(columns)
     rivals = merit.groupby([cells["block"], cells["column"]])
     best = (merit == rivals.transform("max")) & (rivals.transform("count") > 1)
     found: dict[str, dict[str, dict[str, Cell]]] = {}

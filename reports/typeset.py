@@ -68,6 +68,7 @@ def latex(table: Table, small_print: str) -> str:
             r"\begin{table*}",
             r"\centering\small",
             rf"\caption{{{_latex(table.caption)} {{\footnotesize {_latex(small_print)}}}}}",
+            r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{('l' * table.labels).ljust(width, 'r')}}}",
             r"\toprule",
@@ -104,7 +105,7 @@ def _latex(text: str) -> str:
         return rf"\ifdefined\Umathchar{{}}{match[0]}\else{{}}{stand_in}\fi{{}}"
 
     escapes = str.maketrans(_LATEX)
-    escaped = " ".join(text.split()).translate(escapes)
+    escaped = "".join(filter(str.isprintable, " ".join(text.split()))).translate(escapes)
     escaped = re.sub(r"([-,'])(?=\1)", r"\1{}", escaped)  # no ligatures
     return _BEYOND_PDFLATEX.sub(by_engine, re.sub(r"^-(?=\d)", "$-$", escaped))
 

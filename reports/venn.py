@@ -1,7 +1,9 @@
 """Venn diagrams of the parameters that matter to three networks (thesis Fig. 4.14)."""
 
 from math import ceil
+from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
@@ -16,8 +18,12 @@ from emolife.reports.results import Results
 from emolife.reports.style import DOUBLE_COLUMN, SINGLE_COLUMN, ReportFigure, wrapped
 
 # Circles to scale hide their counts exactly where sets nearly coincide, so shading shows size.
-_LAYOUT = DefaultLayoutAlgorithm(fixed_subset_sizes=(3, 3, 1.7, 3, 1.7, 1.7, 1.6))
-_OUTLINES = [("#332288", "-"), ("#999933", "--"), (style.INK, ":")]
+_LAYOUT = DefaultLayoutAlgorithm(fixed_subset_sizes=(14, 14, 5, 14, 5, 5, 7))
+_OUTLINES: list[dict[str, Any]] = [
+    {"color": "#332288", "linestyle": "-"},
+    {"color": "#999933", "linestyle": "--"},
+    {"color": style.INK, "linestyle": ":"},
+]
 
 
 def venn_figure(
@@ -37,7 +43,10 @@ def venn_figure(
         f"{' > '.join(network.order)}; seed {network.seed}. "
         f"Important: {rule} of {total:,} shared parameters. Areas are not to scale"
     )
-    caption = "How many parameters are important to one, two or all three networks."
+    caption = (
+        "How many parameters are important to one, two or all three networks; darker is more. "
+        "The networks that learned one experience are the same on both sides of a pair."
+    )
     columns = 2 if len(overlaps) == 1 else 4
     size = (SINGLE_COLUMN if columns == 2 else DOUBLE_COLUMN, 2 * ceil(len(data) / columns))
     with style.drawing(results.study, size, data, subject, caption) as figure:
@@ -45,7 +54,7 @@ def venn_figure(
         for axes, (_, row) in zip(panels, data.iterrows(), strict=True):
             _draw(axes, row, first, data[REGIONS].to_numpy().max())
         sets = [f"{first} only", f"{second} only", f"{second} after {first}"]
-        lines = (Line2D([], [], color=colour, linestyle=dash) for colour, dash in _OUTLINES)
+        lines = (Line2D([], [], **outline) for outline in _OUTLINES)
         figure.add_key(dict(zip(sets, lines, strict=True)))
     return figure
 
@@ -57,12 +66,16 @@ def _draw(axes: Axes, row: pd.Series, first: str, largest: int) -> None:
     )
     for patch, label, count in zip(diagram.patches, diagram.subset_labels, counts, strict=True):
         patch.set(alpha=None, facecolor=to_rgba("#4292c6", 0.6 * count / max(largest, 1)))
-        label.set_size(6)
+        label.set_size(5.5)
+    centres = np.array([centre.asarray() for centre in diagram.centers])
+    for region, outsider in (("011", 0), ("101", 1), ("110", 2)):  # clear of the outlines
+        away = centres.mean(axis=0) - centres[outsider]
+        diagram.get_label_by_id(region).set_position(centres.mean(axis=0) + 1.25 * away)
     circles = venn3_circles(counts, ax=axes, layout_algorithm=_LAYOUT, linewidth=1)
-    for circle, (colour, dash) in zip(circles, _OUTLINES, strict=True):
-        circle.set(edgecolor=colour, linestyle=dash)
+    for circle, outline in zip(circles, _OUTLINES, strict=True):
+        circle.set(fill=False, **outline)
     axes.autoscale()
-    axes.margins(0.01)
+    axes.margins(0.02)
     kept = row["first_and_after"] + row["all_three"]
     of_first = kept + row["first"] + row["first_and_second"]
     lines = [

@@ -1,6 +1,6 @@
 """The slice of a study that one figure shows."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import pandas as pd
 
@@ -23,8 +23,15 @@ class View:
                 rows = rows[rows[column] == name]
         return rows
 
+    def in_one_order(self, study: StudyRecord) -> "View":
+        """For figures that cannot average over orders: the first, unless one is named."""
+        return replace(self, order=self.order or next(iter(orders(study))))
+
+    def sequence(self, study: StudyRecord) -> list[str]:
+        return orders(study)[self.order] if self.order else []
+
     def describe(self, study: StudyRecord) -> str:
-        order = " > ".join(orders(study)[self.order]) if self.order else "mean over the orders"
+        order = " > ".join(self.sequence(study)) or "mean over the orders"
         return f"{self.target}; {self.input}; {self.model}; {order}"
 
 

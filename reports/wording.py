@@ -1,6 +1,9 @@
 """How numbers, experiences and their caveats read, in figures, tables and the terminal alike."""
 
+import re
 from math import isnan, nan
+
+import pandas as pd
 
 from emolife.reports.record import ExperienceRecord, StudyRecord
 
@@ -19,6 +22,13 @@ def number(value: float, deviation: float = nan) -> str:
     return f"{value:z.3f}" if isnan(deviation) else f"{value:z.3f} ± {deviation:.3f}"
 
 
+def option_value(value: object) -> str:
+    """A swept value in few characters: 100, 1e6, 1e-5, mse."""
+    return (
+        re.sub(r"e\+?(-?)0*", r"e\1", f"{value:g}") if type(value) in (int, float) else str(value)
+    )
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
@@ -30,17 +40,18 @@ def marked_names(study: StudyRecord) -> dict[str, str]:
     }
 
 
-def reported_on(study: StudyRecord) -> str:
-    """What a mean of the reported scores is over: "test", "dev", "test and dev, optimistic"."""
-    learned = [experience for experience in study.experiences if experience.learned]
-    partitions = " and ".join(sorted({e.reports_on for e in learned}, reverse=True))
+def reported_on(study: StudyRecord, rows: pd.DataFrame) -> str:
+    """What a mean of these reported scores is over: "test", "dev", "test+dev, optimistic"."""
+    names = set(rows["experience"].unique())
+    learned = [e for e in study.experiences if e.learned and e.name in names]
+    partitions = "+".join(sorted({e.reports_on for e in learned}, reverse=True))
     return f"{partitions}, optimistic" if any(map(_is_optimistic, learned)) else partitions
 
 
 def caveats(study: StudyRecord) -> list[str]:
     """A sentence for each mark that the study's experiences carry."""
     return [
-        f"{mark} {meaning}: {', '.join(names)}."
+        f"{mark}{meaning}: {', '.join(names)}."
         for mark, meaning in _MARKS.items()
         if (names := [e.name for e in study.experiences if mark in _marks(e)])
     ]

@@ -1,0 +1,111 @@
+import shutil
+import subprocess
+from itertools import permutations
+
+import pandas as pd
+import pytest
+
+from emolife.reports.tables import score_table, summary_tables
+from emolife.reports.typeset import Cell, Table, latex, markdown
+from support.results import experience, in_memory, strategy, study, without
+
+BOTH_ORDERS = [["FR", "GE"], ["GE", "FR"]]
+
+
+def value(row):
+    base = 0.6 if row["strategy"] == "joint" else 0.7 * (row["learned"] == row["experience"])
+    return base + (0.1 if row["partition"] == "dev" else 0) + (row["seed"] - 1) / 100
+
+
+def rows(table, block="audio"):
+    shown = [[f"*{c.text}" if c.best else c.text for c in row] for row in table.blocks[block]]
+    return {name: " ".join(cells) for name, *cells in shown}
+
+
+def test_the_thesis_table_has_a_row_per_trained_model_and_the_best_in_bold():
+    strategies = ["joint", "ewc", "isolated", strategy("l2", "isolated")]
+    two = study(["FR", "GE"], strategies, orders=BOTH_ORDERS, inputs=["audio", "video"])
+    table = score_table(in_memory(two, value=value), "arousal", "gru")
+    french, german = "*0.800 *0.700 0.100 0.000 0.350", "0.100 0.000 *0.800 *0.700 0.350"
+    assert list(table.blocks) == ["audio", "video"]
+    assert table.groups == [("", 1), ("FR", 2), ("GE", 2), ("Mean", 1)]
+    assert list(rows(table).items()) == [
+        ("FR only", french),
+        ("GE only", german),
+        ("FR only, l2", french),
+        ("GE only, l2", german),
+        ("GE after FR, ewc", german),
+        ("FR after GE, ewc", french),
+        ("FR + GE, joint", "0.700 0.600 0.700 0.600 *0.600"),
+    ]
+    assert list(table.data.iloc[0, 2:]) == pytest.approx([0.8, 0.7, 0.1, 0, 0.35])
+
+
+def test_dev_results_are_marked_and_unlearned_ones_stay_out_of_the_mean():
+    experiences = ["A", experience("B", reports_on="dev"), experience("X", learned=False)]
+    table = score_table(in_memory(study(experiences, ["ewc"]), value=value), "arousal", "gru")
+    assert table.columns[3:] == [
+        ("B‡", "dev"),
+        ("X*", "dev"),
+        ("X*", "test"),
+        ("Mean", "test+dev, optimistic"),
+    ]
+    assert rows(table) == {"B after A, ewc": "0.100 0.000 0.800 0.100 0.000 0.400"}
+
+
+def test_a_model_that_cannot_be_scored_on_an_experience_has_no_mean():
+    results = in_memory(study("AB", ["isolated"]), value=value)
+    modalities = without(results, "learned != experience")
+    assert rows(score_table(modalities, "arousal", "gru"))["A only"] == "0.800 0.700   "
+
+
+def test_many_orders_share_a_row_which_one_failed_order_spoils():
+    orders = [list(order) for order in permutations("ABC")]
+    experiences = [*"ABC", experience("X", learned=False)]
+    results = in_memory(study(experiences, ["ewc"], orders=orders), value=value)
+    assert rows(score_table(results, "arousal", "gru")) == {
+        "A + B + C in 6 orders, ewc": "0.333 0.233 " * 3 + "0.100 0.000 0.233"
+    }
+    failed = score_table(without(results, "order == 'C>B>A' and step == 3"), "arousal", "gru")
+    assert set(rows(failed)["A + B + C in 6 orders, ewc"].split()) == {"incomplete"}
+
+
+def test_the_least_forgetting_is_best():
+    (table,) = summary_tables(
+        in_memory(study(strategies=["sequential", strategy("ewc", strength=[100])]))
+    )
+    best = {row[0].text: row[2].best for row in table.blocks["arousal (CCC); DE > EN > PL"]}
+    assert table.columns[2] == ("", "Forgetting")
+    assert best == {"sequential": False, "ewc": True}
+
+
+def naming(*names):
+    cells = [[Cell(name), Cell("-0.500 ± 0.100", best=True)] for name in names]
+    return Table((), names[0], [("", "a"), (names[0], "b")], {names[0]: cells}, pd.DataFrame())
+
+
+def test_names_stay_text_in_markdown():
+    assert r"| \<i\>a\|b\_\$ c | **-0.500 ± 0.100** |" in markdown(naming("<i>a|b_$\nc"), "")
+
+
+def test_names_stay_text_in_latex():
+    source = latex(naming("<i>Süd&_1$", r"[\input{x}%", "한국"), "50% made up")
+    assert r"\textless{}i\textgreater{}Süd\&\_1\$ & \textbf{$-$0.500 $\pm$ 0.100} \\" in source
+    assert r"{[}\textbackslash{}input\{x\}\% &" in source
+    assert "한국" in source
+    assert r"50\% made up" in source
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_any_name_compiles_with_pdflatex(tmp_path):
+    letters = "".join(map(chr, range(0x20, 0x250)))
+    pieces = [letters[start : start + 40] for start in range(0, len(letters), 40)]
+    table = naming("<i>Süd&_1$ 한국 \\", "[a]", "*", "Ελλάδα 🙂 †‡", *pieces)
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs,graphicx}"
+        rf"\begin{{document}}{latex(table, '50% made up')}\end{{document}}",
+        encoding="utf-8",
+    )
+    command = ["pdflatex", "-interaction=nonstopmode", "-draftmode", "paper.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
+    assert run.returncode == 0, run.stdout
