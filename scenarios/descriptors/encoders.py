@@ -18,8 +18,9 @@ from emolife.scenarios.frames import Frames
 
 PIECE = 20  # seconds of a long recording that are encoded at once
 CONTEXT = 2  # seconds heard on either side of a piece
+SILENCE = 1  # seconds that Whisper hears after the speech
 
-_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+_LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 _UNUSED = ("masked_spec_embed", "pooler.", "decoder.")
 
 
@@ -70,7 +71,7 @@ class Encoder:
 
 
 class Whisper:
-    """Hears 30 s as it was trained, with silence after the speech."""
+    """Given only the positions that the speech fills, it is spared padding every clip to 30 s."""
 
     hop, first_centre = 320, 0.0  # samples
 
@@ -80,7 +81,7 @@ class Whisper:
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
         heard = math.ceil(len(samples) / self.hop)
-        count = min(heard + self.SILENCE * RATE // self.hop, len(self.positions))
+        count = min(heard + SILENCE * RATE // self.hop, len(self.positions))
         network = self.encoder.network
         network.config.max_source_positions = count
         network.embed_positions = nn.Embedding.from_pretrained(self.positions[:count])
@@ -88,8 +89,6 @@ class Whisper:
             samples, sampling_rate=RATE, max_length=count * self.hop, return_tensors="pt"
         )
         return self.encoder(mel.input_features)[:heard]
-
-    SILENCE = 30
 
 
 class Wav2Vec:

@@ -88,6 +88,7 @@ def extract(descriptions: Iterable[Description], spread: Spread = serially) -> N
 
 
 def _fill(description: Description) -> tuple[str, ...]:
+    _extractor(description.recipe)  # one that cannot be set up is not tried for every recording
     try:
         _make(description)
     except DataError as error:

@@ -137,7 +137,7 @@ def _sound_facts(blocks: Blocks, source: Source) -> Facts:
                 f"{source.path}: has a NaN or infinite sample at "
                 f"{(count + finite.argmin()) / rate:.3f} s. Export it again."
             )
-        digest.update(block)
+        digest.update(block.data)
         count += len(block)
         peak = max(peak, float(np.abs(block).max()))
     if not count:
@@ -155,7 +155,7 @@ def _picture_facts(source: Source) -> Facts:
 
     digest, times, distinctive = hashlib.sha256(), [], False
     for time, picture in read_video(source):
-        digest.update(picture)
+        digest.update(picture.data)
         times.append(time)
         distinctive = distinctive or bool((picture != picture[0, 0]).any())
     if not times:

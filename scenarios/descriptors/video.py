@@ -61,8 +61,9 @@ def _decode(source: Source, kind: Literal["audio", "video"]) -> Iterator[tuple[f
     try:
         # The prefix keeps FFmpeg from taking a name with a colon for an address.
         with av.open(f"file:{source.path}") as container:
-            if (stream := container.streams.best(kind)) is None:
-                raise DataError(f"{source.path}: has no {kind} track.")
+            stream = container.streams.best(kind)
+            if stream is None or stream.codec_context is None:
+                raise DataError(f"{source.path}: has no {kind} track that FFmpeg reads.")
             stream.codec_context.thread_count = 1
             origin = (container.start_time or 0) / av.time_base
             if source.start and source.start > _RUN_UP:
