@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ ROW = types.float32[::1]
 MATRIX = types.float32[:, ::1]
 STRIDED = types.float32[:, :]
 STACK = types.float32[:, :, ::1]
+INTEGER = types.int64
 INTEGERS = types.int64[::1]
 
 
@@ -30,10 +32,10 @@ def kernel(*arguments: types.Type) -> Callable[[Callable[..., None]], Callable[.
         # The name decides the cache's file. Numba alone misses a change to code that a kernel
         # calls, and lets different machines that share an install race for one file.
         function.__qualname__ += f"_{_fingerprint()}"
-        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+        jit = partial(numba.njit, arguments, nogil=True, error_model="numpy")
         try:
-            return numba.njit(arguments, cache=True, **options)(function)
+            return jit(cache=True)(function)
         except (RuntimeError, OSError):  # Neither the install nor the home folder can be written.
-            return numba.njit(arguments, **options)(function)
+            return jit()(function)
 
     return compile_

@@ -5,7 +5,7 @@
 where x_* are the input's projections and h_* the state's, each with its bias.
 """
 
-from emolife.models.gru_compile import INTEGERS, MATRIX, STACK, kernel
+from emolife.models.gru_compile import INTEGER, INTEGERS, MATRIX, STACK, kernel
 from emolife.models.gru_layer import Cell, Integers
 from emolife.models.gru_products import Floats, add_product
 from emolife.models.gru_vectors import LANES, complement, flush, load, sigmoid, store, tanh
@@ -14,7 +14,7 @@ from emolife.models.gru_vectors import LANES, complement, flush, load, sigmoid, 
 R, Z, N, H_N = range(4)
 
 
-@kernel(INTEGERS, STACK, STACK, MATRIX, MATRIX, STACK, MATRIX, STACK, MATRIX)
+@kernel(INTEGERS, STACK, STACK, MATRIX, MATRIX, STACK, MATRIX, STACK, MATRIX, INTEGER, INTEGER)
 def _forward(
     sizes: Integers,
     from_input: Floats,
@@ -25,13 +25,15 @@ def _forward(
     previous: Floats,
     kept: Floats,
     states: Floats,
+    low: int,
+    high: int,
 ) -> None:
     units = state.shape[1]
     flat = from_state.reshape(len(from_state), 3 * units)
     first = 0
     for size in sizes:
-        add_product(bias, state[:size], weights, flat)
-        for i in range(size):
+        add_product(bias, state, weights, flat, low, min(high, size))
+        for i in range(low, min(high, size)):
             frame = first + i
             # Two short loops, because the processor cannot overlap the rounds of one long one.
             for gate in range(N):
@@ -50,7 +52,7 @@ def _forward(
         first += size
 
 
-@kernel(INTEGERS, MATRIX, STACK, MATRIX, STACK, MATRIX, STACK, STACK)
+@kernel(INTEGERS, MATRIX, STACK, MATRIX, STACK, MATRIX, STACK, STACK, INTEGER, INTEGER)
 def _backward(
     sizes: Integers,
     d_states: Floats,
@@ -60,12 +62,14 @@ def _backward(
     d_state: Floats,
     d_from_input: Floats,
     d_from_state: Floats,
+    low: int,
+    high: int,
 ) -> None:
     first, units = d_states.shape
     flat = d_from_state.reshape(first, 3 * units)
     for size in sizes[::-1]:
         first -= size
-        for i in range(size):
+        for i in range(low, min(high, size)):
             frame = first + i
             for j in range(0, units, LANES):
                 r, z = load(kept, (frame, R, j)), load(kept, (frame, Z, j))
@@ -83,7 +87,7 @@ def _backward(
                 store(d_from_state, (frame, R, j), d_r)
                 store(d_from_state, (frame, Z, j), d_z)
                 store(d_from_state, (frame, N, j), d_h_n)
-        add_product(d_state, flat[first : first + size], weights, d_state)
+        add_product(d_state, flat[first:], weights, d_state, low, min(high, size))
 
 
 GRU_CELL = Cell(_forward, _backward, kept=4)

@@ -4,7 +4,7 @@ Frames are visited step by step, longest recording first, so those still running
 first few. A run of steps is projected and passed through the cell while it is still in the cache.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,15 +13,19 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from emolife.models.gru_products import Floats, add_product, add_rows, pack
+from emolife.models.gru_products import Floats, add_product, add_rows, add_transposed_product, pack
+from emolife.models.gru_threads import spread
 
 Integers = NDArray[np.int64]
 
-_RUN_FRAMES = 128
+_RUN_FRAMES = 512
 
 
 class Cell(NamedTuple):
-    """A recurrence's kernels, and how many numbers per unit a frame keeps for the backward one."""
+    """A recurrence's kernels, and how many numbers per unit a frame keeps for the backward one.
+
+    Each kernel's last two arguments are a range of recordings, the only ones that it touches.
+    """
 
     forward: Callable[..., None]
     backward: Callable[..., None]
@@ -64,24 +68,40 @@ def _zeros(*shape: int) -> Floats:
     return np.zeros(shape, np.float32)
 
 
+def _multiply(start: Floats, left: Floats, right: Floats, out: Floats) -> None:
+    spread(add_product, len(left), len(left) * right.size, start, left, right, out)
+
+
+def _add_weight_gradient(d_out: Floats, x: Floats, total: Floats) -> None:
+    spread(add_transposed_product, len(total), len(x) * total.size, d_out, pack(x), total)
+
+
+def _recurrent(weights: Floats, time: int) -> Floats:
+    """A lone step, such as a clip's, meets only the zero state: it needs none of these weights."""
+    return weights if time > 1 else _empty(0, weights.shape[1])
+
+
 class _Layer(torch.autograd.Function):
-    # Arrays come from NumPy, which asks for huge pages: a fresh one of torch's costs 7 times more.
+    # Large arrays come from NumPy, which asks for huge pages and so takes far fewer page faults.
 
     @staticmethod
     def forward(ctx: Any, cell: Cell, runs: list[Run], keep: bool, *tensors: Tensor) -> Tensor:
         x, w_input, w_state, b_input, b_state = map(_matrix, tensors)
         batch, time, _ = tensors[0].shape
         width, units = w_state.shape
-        w_input, w_state = pack(w_input.T), pack(w_state.T)
+        w_input, w_state = pack(w_input.T), pack(_recurrent(w_state.T, time))
         room = runs[-1].frames.stop if keep else max(len(run.rows) for run in runs)
         previous, kept = _empty(room, units), _empty(room, cell.kept, units)
         state, from_state = _zeros(batch, units), _empty(batch, width // units, units)
         out = _zeros(batch * time, units)
         for sizes, rows, frames in runs:
             from_input, states = _empty(len(rows), width), _empty(len(rows), units)
-            add_product(b_input, x.take(rows, axis=0), w_input, from_input)
+            _multiply(b_input, x.take(rows, axis=0), w_input, from_input)
             place = frames if keep else slice(None)
-            cell.forward(
+            spread(
+                cell.forward,
+                sizes[0],
+                len(rows) * w_state.size,
                 sizes,
                 from_input.reshape(len(rows), -1, units),
                 w_state,
@@ -109,13 +129,17 @@ class _Layer(torch.autograd.Function):
             _zeros(*shape) if needed else None
             for shape, needed in zip(shapes, ctx.needs_input_grad[3:], strict=True)
         ]
-        w_state = pack(w_state)
+        batch, time, _ = gradient.shape
+        w_state = pack(_recurrent(w_state, time))
         if d_x is not None:
             w_input = pack(w_input)
-        d_state = _zeros(len(gradient), units)
+        d_state = _zeros(batch, units)
         for sizes, rows, frames in reversed(ctx.runs):
             d_gates = _empty(2, len(rows), width // units, units)
-            ctx.cell.backward(
+            spread(
+                ctx.cell.backward,
+                sizes[0],
+                len(rows) * w_state.size,
                 sizes,
                 d_out.take(rows, axis=0),
                 w_state,
@@ -127,12 +151,12 @@ class _Layer(torch.autograd.Function):
             d_from_input, d_from_state = d_gates.reshape(2, len(rows), width)
             if d_x is not None:
                 d_frames = _empty(len(rows), x.shape[1])
-                add_product(_zeros(1, x.shape[1]), d_from_input, w_input, d_frames)
+                _multiply(_zeros(1, x.shape[1]), d_from_input, w_input, d_frames)
                 d_x[rows] = d_frames
             if d_w_input is not None:
-                add_product(d_w_input, d_from_input.T, pack(x.take(rows, axis=0)), d_w_input)
-            if d_w_state is not None:
-                add_product(d_w_state, d_from_state.T, pack(previous[frames]), d_w_state)
+                _add_weight_gradient(d_from_input, x.take(rows, axis=0), d_w_input)
+            if d_w_state is not None and time > 1:
+                _add_weight_gradient(d_from_state, previous[frames], d_w_state)
             if d_b_input is not None:
                 add_rows(d_from_input, d_b_input)
             if d_b_state is not None:
@@ -142,7 +166,11 @@ class _Layer(torch.autograd.Function):
         return None, None, None, *(d if d is None else torch.from_numpy(d) for d in results)
 
 
-def recur(cell: Cell, runs: list[Run], x: Tensor, weights: list[Tensor]) -> Tensor:
+def recur(cell: Cell, runs: list[Run], x: Tensor, weights: Sequence[Tensor]) -> Tensor:
     """The states [batch, time, units], zero in the padding, for torch's four weights of a layer."""
+    width, units = weights[1].shape
+    shapes = [weight.shape for weight in weights]
+    if shapes != [(width, x.shape[2]), (width, units), (width,), (width,)]:
+        raise ValueError(f"weights of shapes {shapes} do not fit {x.shape[2]} inputs")
     keep = torch.is_grad_enabled() and any(tensor.requires_grad for tensor in (x, *weights))
     return _Layer.apply(cell, runs, keep, x, *weights)

@@ -10,18 +10,19 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import torch
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from emolife.models.gru_compile import MATRIX, ROW, STACK, STRIDED, kernel
+from emolife.models.gru_compile import INTEGER, MATRIX, ROW, STACK, STRIDED, kernel
 from emolife.models.gru_vectors import (
     FLOATS,
     LANES,
     Operand,
     broadcast,
+    intrinsic,
     load,
     multiply_add,
     store,
@@ -30,18 +31,18 @@ from emolife.models.gru_vectors import (
 Floats = NDArray[np.float32]
 
 # A tile's 4 x 3 sums, 3 vectors of the right matrix and 1 of the left fill AVX's 16 registers.
-_TILE_ROWS, _TILE_STRIPS = 4, 3
-_CACHE_LINE = 64
+TILE_ROWS, _TILE_STRIPS = 4, 3
+_ROWS_PACKED_TOGETHER = 8
+# Wider rows are read through a copy: a multiple of 1 KB apart, they would share a few cache sets.
+_PANEL_COLUMNS = 300
 
 
 def pack(matrix: Floats) -> Floats:
     """Cut a matrix into strips of columns one vector wide: [strips, rows, LANES]."""
     rows, columns = matrix.shape
-    strips = -(-columns // LANES)
-    buffer = np.empty(4 * strips * rows * LANES + _CACHE_LINE, np.uint8)
-    packed = np.ndarray(
-        (strips, rows, LANES), np.float32, buffer, -buffer.ctypes.data % _CACHE_LINE
-    )
+    # Unlike NumPy's, torch's arrays start on a cache line, so no vector straddles two.
+    shape = -(-columns // LANES), rows, LANES
+    packed = torch.empty(shape, dtype=torch.float32, device="cpu").numpy()
     if matrix.flags.f_contiguous:
         _pack_transpose(matrix.T, packed)
     else:
@@ -51,20 +52,19 @@ def pack(matrix: Floats) -> Floats:
 
 @kernel(MATRIX, STACK)
 def _pack(matrix: Floats, packed: Floats) -> None:
-    for first in range(0, len(matrix), 8):
+    for first in range(0, len(matrix), _ROWS_PACKED_TOGETHER):
         for strip in range(len(packed)):
-            for row in range(first, min(first + 8, len(matrix))):
+            for row in range(first, min(first + _ROWS_PACKED_TOGETHER, len(matrix))):
                 store(packed, (strip, row, 0), load(matrix, (row, strip * LANES)))
 
 
 @kernel(MATRIX, STACK)
-def _pack_transpose(matrix: Floats, packed: Floats) -> None:
+def _pack_transpose(transpose: Floats, packed: Floats) -> None:
+    columns, rows = transpose.shape
     for strip in range(len(packed)):
-        for row in range(matrix.shape[1]):
+        for row in range(rows):
             for lane in range(LANES):
-                packed[strip, row, lane] = matrix[
-                    np.uintp(min(strip * LANES + lane, len(matrix) - 1)), row
-                ]
+                packed[strip, row, lane] = transpose[min(strip * LANES + lane, columns - 1), row]
 
 
 def _write_tile(
@@ -82,9 +82,9 @@ def _write_tile(
     for total, (row, strip) in zip(sums, tile, strict=True):
         index = builder.select(shared_start, zero, row), builder.mul(strip, lanes)
         builder.store(start.load(index, whole=strip is not strips[-1]), total)
-    with cgutils.for_range(builder, left.shape[1]) as inner:
-        vectors = [right.load((strip, inner.index, zero), whole=True) for strip in strips]
-        factors = [broadcast(builder, builder.load(left.at((row, inner.index)))) for row in rows]
+    with cgutils.for_range(builder, right.shape[1]) as term:
+        vectors = [right.load((strip, term.index, zero), whole=True) for strip in strips]
+        factors = [broadcast(builder, builder.load(left.at((row, term.index)))) for row in rows]
         for total, (factor, vector) in zip(sums, product(factors, vectors), strict=True):
             builder.store(multiply_add(builder, factor, vector, builder.load(total)), total)
     for total, (row, strip) in zip(sums, tile, strict=True):
@@ -93,34 +93,48 @@ def _write_tile(
 
 
 @intrinsic
-def _tile(_: Any, matrices: types.Tuple, row: Any, strip: Any, height: Any, width: Any) -> Any:
+def _tile(_: Any, matrices: types.Tuple, corner: Any, shape: Any) -> Any:
+    """Compute one tile, with the instructions written for its shape."""
+
     def write(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> None:
-        values, row, strip, height, width = arguments
-        operands = [
-            Operand(context, builder, kind, value)
-            for kind, value in zip(matrices, cgutils.unpack_tuple(builder, values), strict=True)
-        ]
-        rows = [builder.add(row, row.type(i)) for i in range(_TILE_ROWS)]
+        arrays, (row, strip), (height, width) = (
+            cgutils.unpack_tuple(builder, argument) for argument in arguments
+        )
+        operands = [Operand(context, builder, *pair) for pair in zip(matrices, arrays, strict=True)]
+        rows = [builder.add(row, row.type(i)) for i in range(TILE_ROWS)]
         strips = [builder.add(strip, strip.type(j)) for j in range(_TILE_STRIPS)]
-        for i, j in product(range(1, _TILE_ROWS + 1), range(1, _TILE_STRIPS + 1)):
+        for i, j in product(range(1, TILE_ROWS + 1), range(1, _TILE_STRIPS + 1)):
             as_high = builder.icmp_signed("==", height, height.type(i))
             as_wide = builder.icmp_signed("==", width, width.type(j))
             with builder.if_then(builder.and_(as_high, as_wide)):
                 _write_tile(builder, operands, rows[:i], strips[:j])
 
-    return types.void(matrices, *[types.intp] * 4), write
+    return types.void(matrices, corner, shape), write
 
 
-@kernel(MATRIX, STRIDED, STACK, MATRIX)
-def add_product(start: Floats, left: Floats, right: Floats, out: Floats) -> None:
-    """out = start + left @ right, for a packed `right`. `start` may be one row, or `out` itself."""
+@kernel(MATRIX, STRIDED, STACK, MATRIX, INTEGER, INTEGER)
+def add_product(
+    start: Floats, left: Floats, right: Floats, out: Floats, low: int, high: int
+) -> None:
+    """Rows low:high of out = start + left @ right, for a packed `right`.
+
+    `start` may be a single row, or `out` itself.
+    """
     strip = 0
     while strip < len(right):
-        # A lone strip has too few sums to keep the processor busy, so the last four go two and two.
+        # A lone strip has too few sums to keep the processor busy, so end on two and two.
         width = 2 if len(right) - strip == 4 else min(_TILE_STRIPS, len(right) - strip)
-        for row in range(0, len(left), _TILE_ROWS):
-            _tile((start, left, right, out), row, strip, min(_TILE_ROWS, len(left) - row), width)
+        for row in range(low, high, TILE_ROWS):
+            _tile((start, left, right, out), (row, strip), (min(TILE_ROWS, high - row), width))
         strip += width
+
+
+def add_transposed_product(left: Floats, right: Floats, total: Floats, low: int, high: int) -> None:
+    """Rows low:high of total += left.T @ right, for a packed `right`."""
+    for first in range(low, high, _PANEL_COLUMNS):
+        part = slice(first, min(first + _PANEL_COLUMNS, high))
+        panel = np.ascontiguousarray(left[:, part]).T
+        add_product(total[part], panel, right, total[part], 0, len(panel))
 
 
 @kernel(MATRIX, ROW)

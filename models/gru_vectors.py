@@ -11,10 +11,10 @@ from functools import partial
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 _, CPU_NAME, CPU_FEATURES = cpu_target.target_context.codegen().magic_tuple()
 LANES = 16 if "+avx512f" in CPU_FEATURES else 8
@@ -27,6 +27,9 @@ _ALIGNMENT = cgutils.int32_t(4)
 _TANH_P = (1.3384239e-08, 2.0635785e-05, 0.0034974555, 0.13382685, 1.0)
 _TANH_Q = (7.790228e-07, 0.00032885137, 0.025884353, 0.46716008, 1.0)
 _NEGLIGIBLE = 1e-25
+
+# Numba's stubs would check a kernel's arguments against the types that describe them.
+intrinsic: Any = extending.intrinsic
 
 
 class Vector(types.Type):
