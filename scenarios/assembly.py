@@ -9,7 +9,7 @@ from emolife.scenarios.corpora.catalogue import Corpus
 from emolife.scenarios.drafts import Draft, draft_experience, refuse_missing_files
 from emolife.scenarios.experience import Experience
 from emolife.scenarios.faults import Faults, suggestion
-from emolife.scenarios.files import SIGNALS, Files
+from emolife.scenarios.files import Files, is_signal
 from emolife.scenarios.finishing import finish, judged_items, settle
 from emolife.scenarios.groups import Placing
 from emolife.scenarios.partitions import arrange, arrange_folds
@@ -59,7 +59,7 @@ def load_experiences(
                     roles = arrangement.roles[draft]
                     loaded[-1][draft.name] = finish(draft, placing, roles, settled)
     for draft in drafts:
-        refuse_missing_files(draft, [item for item in draft.items if item in used], SIGNALS, faults)
+        refuse_missing_files(draft, filter(used.__contains__, draft.items), is_signal, faults)
     faults.raise_any()
     return loaded
 
@@ -108,5 +108,5 @@ def _mixed_scales(labelled: Labelled, placing: Placing) -> Iterator[str]:
             labels = [label for item, label in own.labels.items() if item in judged]
             if labels and not own.has_classes:
                 mapped = any(target.scale for target in draft.targets if target.name == name)
-                spreads[draft.name] = Spread.of(draft.corpus, mapped, labels)
-        yield from (fault for _, fault in scale_faults(name, spreads))
+                spreads[draft.name] = Spread.of(draft.options.path, mapped, labels)
+        yield from scale_faults(name, spreads)

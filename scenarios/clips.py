@@ -3,17 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 import numpy as np
 
 from emolife.scenarios import gold
+from emolife.scenarios.cells import is_word, number
 from emolife.scenarios.drafts import Draft, Item, abridged, counted
 from emolife.scenarios.experience import Label
 from emolife.scenarios.faults import DataError, suggestion
 from emolife.scenarios.groups import Placing
 from emolife.scenarios.labels import Votes
 from emolife.scenarios.names import natural
-from emolife.scenarios.tables import number
 from emolife.scenarios.targets import Target
 
 
@@ -38,7 +39,7 @@ def settle_clips(
     """Only the `judged` items decide whether the target has classes, and which."""
     options = target.options
     cells = [cell for item in judged & votes.keys() for cell in votes[item].by_rater.values()]
-    words = sum(count for cell, count in Counter(cells).items() if number(cell) is None)
+    words = sum(count for cell, count in Counter(cells).items() if is_word(cell))
     if options.classes or options.merge or isinstance(options.weights, dict):
         return _classes(draft, target, votes, placing, judged)
     if words > len(cells) / 2:
@@ -96,14 +97,19 @@ def _classes(
         if len(chosen) > 1:
             settled.agreement[placing[item]].append(gold.vote_agreement(chosen))
     if tied := members.pop(None, []):
-        settled.notes.append(f"The raters of {counted(len(tied), 'clip')} tie on {target.name}.")
+        settled.notes.append(f"No {target.name} for {counted(len(tied), 'clip')} whose raters tie.")
     found = {name: items for name, items in members.items() if name is not None}
     known = sorted((name for name in found if not judged.isdisjoint(found[name])), key=natural)
     settled.classes = tuple(name for name in listed if name in known) if listed else tuple(known)
+    sizes = {name: len(judged.intersection(found[name])) for name in known}
     faults = []
     for name, items in found.items():
         first = f"{votes[items[0]].origin}: {target.name} '{name}' ({counted(len(items), 'clip')})"
-        if name in (listed or known):
+        if not listed and (meant := _misspelt(name, sizes)):
+            faults.append(
+                f"{first} looks like '{meant}' misspelt. If it is right, list all `classes`."
+            )
+        elif name in (listed or known):
             settled.labels.update(dict.fromkeys(items, name))
             if name not in known:
                 settled.notes.append(f"The class {name} occurs in test only.")
@@ -124,5 +130,11 @@ def _classes(
     if settled.dropped:
         each = ", ".join(f"{name} {count:,}" for name, count in sorted(settled.dropped.items()))
         total = counted(settled.dropped.total(), "clip")
-        settled.notes.append(f"Dropped the {target.name} of {total} in other classes: {each}.")
+        settled.notes.append(f"Dropped {total} of other {target.name} classes: {each}.")
     return settled
+
+
+def _misspelt(name: str, sizes: Mapping[str, int]) -> str | None:
+    """The far commoner class that this one is a slip of the hand away from."""
+    commoner = [other for other, size in sizes.items() if size >= 5 * sizes.get(name, np.inf)]
+    return next(iter(get_close_matches(name, commoner, n=1, cutoff=0.85)), None)

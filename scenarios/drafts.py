@@ -2,20 +2,21 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from emolife.scenarios.catalogue import TargetOptions
+from emolife.scenarios.cells import folded, plain
 from emolife.scenarios.corpora.catalogue import Corpus
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError, Faults
-from emolife.scenarios.files import LABELS, SIGNALS, Files, kind_of, missing_file
+from emolife.scenarios.files import Files, is_signal, missing_file
 from emolife.scenarios.labels import LabelFinder, NoSuchTarget, Rated, Votes, table_opener
-from emolife.scenarios.names import common_partition, plain
+from emolife.scenarios.names import common_partition
 from emolife.scenarios.selection import columns_of, select
-from emolife.scenarios.tables import folded
 from emolife.scenarios.targets import Target, resolve_targets
 
 SHOWN_ALIKE = 20  # faults of one kind; the rest are counted
@@ -41,7 +42,7 @@ class Item:
 class Draft:
     name: str
     options: Corpus
-    corpus: Path  # ids of speakers and conversations mean the same within one
+    corpus: str  # ids of speakers and conversations mean the same within one
     items: list[Item]
     targets: list[Target] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -69,7 +70,7 @@ def counted(count: int, noun: str) -> str:
 def abridged(faults: list[str], rest: str, total: int | None = None) -> list[str]:
     """Faults of one kind. Beyond the first few, `rest` counts them."""
     more = (total or len(faults)) - SHOWN_ALIKE
-    return faults[:SHOWN_ALIKE] + ([rest.replace("{}", f"{more:,}")] if more > 0 else [])
+    return faults[:SHOWN_ALIKE] + ([f"{more:,}".join(rest.rsplit("{}", 1))] if more > 0 else [])
 
 
 def draft_experience(
@@ -78,22 +79,21 @@ def draft_experience(
     listing: Listing,
     files: Files,
     study: Mapping[str, TargetOptions],
-    folded_anew: bool,
+    with_folds: bool,
     faults: Faults,
 ) -> Draft:
-    """Select the rows and read their labels. With `folded_anew`, the corpus's split is moot."""
+    """Select the rows and read their labels. With `with_folds`, the corpus's split is moot."""
     items = {
         Item(listing.rows[index], files.names[index], files.wholes[index], ""): index
         for index in select(name, options, listing)
     }
-    corpus = listing.root if options.path.is_dir() else options.path
-    if options.name == "manifest" and options.path.is_dir():
-        corpus /= "manifest.csv"
-    draft = Draft(name, options, corpus.resolve(), list(items), notes=list(listing.notes))
+    corpus = options.path.resolve()
+    corpus = corpus.parent if corpus.name == "manifest.csv" else corpus  # as its folder is read
+    draft = Draft(name, options, str(corpus), list(items), notes=list(listing.notes))
     _name_speakers(draft)
     _refuse_repeats(draft, faults)
-    _read_splits(draft, Faults() if folded_anew else faults)
-    if not options.train and not folded_anew:
+    _read_splits(draft, Faults() if with_folds else faults)
+    if not options.train and not with_folds:
         _leave_out_train(draft)
     for item in draft.items:
         item.unreadable = True
@@ -110,19 +110,18 @@ def draft_experience(
 
 
 def refuse_missing_files(
-    draft: Draft, items: list[Item], kinds: tuple[str, ...], faults: Faults
-) -> list[Item]:
-    """Note the files of these kinds that are not there, and return the items that lack any."""
-    missing = [
-        (item, column, source.path)
-        for item in items
-        for column, source in item.sources.items()
-        if kind_of(column) in kinds and not os.path.isfile(source.path)  # noqa: PTH113
-    ]
-    first_uses = list({path: (item, c, path) for item, c, path in reversed(missing)}.values())[::-1]
-    shown = [missing_file(item.row.origin, *file) for item, *file in first_uses[:SHOWN_ALIKE]]  # type: ignore[arg-type]
+    draft: Draft, items: Iterable[Item], wanted: Callable[[str], bool], faults: Faults
+) -> set[Item]:
+    """Note the `wanted` columns' files that are not there, and return the items that lack any."""
+    lacking, first_uses = set(), dict[Path, tuple[str, str]]()
+    for item in items:
+        for column, source in item.sources.items():
+            if wanted(column) and not os.path.isfile(source.path):  # noqa: PTH113 (never raises)
+                lacking.add(item)
+                first_uses.setdefault(source.path, (item.row.origin, column))
+    shown = [missing_file(*use, path) for path, use in islice(first_uses.items(), SHOWN_ALIKE)]
     faults.add(*abridged(shown, f"{draft.about} lacks {{}} more files.", len(first_uses)))
-    return [item for item, _, _ in missing]
+    return lacking
 
 
 def _name_speakers(draft: Draft) -> None:
@@ -180,7 +179,7 @@ def _give_up_labels(draft: Draft) -> None:
 
 def _read_labels(draft: Draft, listing: Listing, faults: Faults) -> None:
     columns, opened = columns_of(listing.rows), table_opener(listing.trace_header)
-    if not any(kind_of(column) in SIGNALS for column in columns):
+    if not any(map(is_signal, columns)):
         faults.add(
             f"{draft.options.path}: has no column of signals. Name one audio, video or "
             f"features:NAME; it has {', '.join(columns)}."
@@ -191,10 +190,12 @@ def _read_labels(draft: Draft, listing: Listing, faults: Faults) -> None:
             finder = LabelFinder(target, columns, opened)
             finder.check(draft.options.path)
             finders.append(finder)
+    tables = {column for finder in finders for column in finder.files}
+    for item in refuse_missing_files(draft, draft.items, tables.__contains__, faults):
+        item.unreadable = True
     found: dict[str, None] = {}
     lacking: dict[str, list[str]] = defaultdict(list)
-    absent = []
-    for item in draft.items:
+    for item in [item for item in draft.items if not item.unreadable]:
         for finder in finders:
             try:
                 if label := finder.find(item.row, item.sources):
@@ -203,12 +204,8 @@ def _read_labels(draft: Draft, listing: Listing, faults: Faults) -> None:
                 lacking[finder.target.name] += error.faults
                 item.unreadable = True
             except DataError as error:
+                found.update(dict.fromkeys(error.faults))
                 item.unreadable = True
-                if error.faults[0].endswith("no such file."):
-                    absent.append(item)
-                else:
-                    found.update(dict.fromkeys(error.faults))
-    refuse_missing_files(draft, absent, LABELS, faults)
     for name, lacks in lacking.items():
         anywhere = any(name in item.labels for item in draft.items)
         found.update(dict.fromkeys(lacks if anywhere else lacks[:1]))

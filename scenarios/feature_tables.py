@@ -2,44 +2,40 @@
 
 import numpy as np
 
+from emolife.scenarios.cells import folded
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError
 from emolife.scenarios.frames import Frames
-from emolife.scenarios.tables import Table, folded
-from emolife.scenarios.timing import Stream, open_stream, within
+from emolife.scenarios.tables import Table
+from emolife.scenarios.timing import Stream, open_stream
 
-# Bookkeeping, and labels that would leak into the input.
-NOT_FEATURES = frozenset(
-    {"class", "label", "emotion", "speaker", "split", "faceid", "face", "success"}
-)
+BOOKKEEPING = ("speaker", "split", "face", "faceid", "success")
+LABELS = ("class", "label", "emotion", "arousal", "valence", "dominance", "liking")
 
 
 def read_features(source: Source) -> Frames:
     """One recording's frames. The features of a table without a header are "0", "1", ..."""
     stream = open_stream(source)
-    rows = _one_face(stream.rows_of(source.entry))
-    columns = [column for column in stream.value_columns if folded(column) not in NOT_FEATURES]
+    if stream.name_column is None:
+        _refuse_several_faces(stream.table)
+    rows, times = stream.select(source)
+    columns = [name for name in stream.numeric_columns if folded(name) not in BOOKKEEPING + LABELS]
     if not columns:
         raise DataError(f"{source.path}: has no feature columns, only {', '.join(rows.columns)}.")
-    if len(rows) == 1:
-        times = np.zeros(1)
-    else:
-        inside, times = within(source, stream.seconds(rows, source.time_unit))
-        rows = rows.rows(inside)
     values = _single_precision(rows, columns)
     if success := rows.find("success"):  # OpenFace writes ordinary numbers where it saw no face
         values[rows.numbers(success) == 0] = np.nan
-    return Frames(times, values, _names(stream, columns))
+    return Frames(np.zeros(1) if times is None else times, values, _names(stream, columns))
 
 
-def _one_face(rows: Table) -> Table:
-    if (column := rows.find("face_id")) and len(faces := set(rows.text(column))) > 1:
+def _refuse_several_faces(table: Table) -> None:
+    column = table.find("face_id")
+    if column and len(faces := set(table.text(column))) > 1:
         raise DataError(
-            f"{rows.path}: holds {len(faces)} faces (face_id {', '.join(sorted(faces))}), and "
-            "nothing says which is the speaker's. Keep that face's rows alone, or run OpenFace's "
-            "FeatureExtraction, which follows one face."
+            f"{table.path}: holds {len(faces)} faces, and nothing says which is the speaker's. "
+            f"Keep the rows of one {column}, or run OpenFace's FeatureExtraction, which follows "
+            "one face."
         )
-    return rows
 
 
 def _single_precision(rows: Table, columns: list[str]) -> np.ndarray:

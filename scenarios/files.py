@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from emolife.scenarios.cells import MISSING, number
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError, suggestion
-from emolife.scenarios.tables import MISSING, number
 from emolife.scenarios.timing import clock_time
 
 MEDIA = ("audio", "video")
@@ -18,6 +18,10 @@ LABELS = ("labels", "raters")
 
 def kind_of(column: str) -> str:
     return column.partition(":")[0]
+
+
+def is_signal(column: str) -> bool:
+    return kind_of(column) in SIGNALS
 
 
 class Files:
@@ -56,8 +60,7 @@ class Files:
             if "#" in cell and not os.path.isfile(self._path(cell)):  # noqa: PTH113 (never raises)
                 cell, entry = map(str.strip, cell.rsplit("#", 1))
             elif (column, cell) in self._shared:
-                whole = self.wholes[index]
-                entry = whole if _is_stretch(row) else row.cells.get("name", whole)
+                entry = row.cells.get("name", self.wholes[index])
             unit = time_unit or self._listing.time_unit
             sources[column] = Source(self._path(cell), start, end, entry, unit)
         return sources

@@ -10,7 +10,7 @@ from emolife.scenarios.clips import Settled, settle_clips
 from emolife.scenarios.drafts import Draft, Item, abridged, counted
 from emolife.scenarios.experience import Experience, Recording
 from emolife.scenarios.faults import DataError, Faults
-from emolife.scenarios.files import SIGNALS, kind_of
+from emolife.scenarios.files import is_signal
 from emolife.scenarios.frames import Trace
 from emolife.scenarios.groups import Placing
 from emolife.scenarios.labels import Rated, Votes
@@ -78,7 +78,7 @@ def finish(
                 name=item.name,
                 speaker=item.speaker,
                 partition=placing[item],
-                sources={c: file for c, file in item.sources.items() if kind_of(c) in SIGNALS},
+                sources={c: file for c, file in item.sources.items() if is_signal(c)},
                 labels=own,
                 cells=item.row.cells,
                 origin=item.row.origin,
@@ -171,9 +171,9 @@ def _left_out(draft: Draft, placing: Placing, labels: Mapping[Item, Iterable[str
         f"Left out {counted(count, f'{partition} recording')} without labels."
         for partition, count in sorted(unlabelled.items())
     ]
-    if emptied := sum(bool(item.labels) and not own for item, own in labels.items()):
-        notes.append(f"Left out {counted(emptied, 'clip')} whose class was dropped or tied.")
     for target in draft.targets:
         if count := sum(bool(own) and target.name not in own for own in labels.values()):
-            notes.append(f"Kept {counted(count, 'recording')} that have no {target.name} label.")
+            notes.append(
+                f"Kept {counted(count, 'recording')} without {target.name} for other targets."
+            )
     return notes

@@ -3,15 +3,14 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import TypeVar
 
+from emolife.scenarios.cells import plain
 from emolife.scenarios.drafts import Draft, Item, abridged
 from emolife.scenarios.faults import Faults
-from emolife.scenarios.names import plain
 
 Part = TypeVar("Part", bound=Hashable)
-Tie = tuple[Path, str, str]  # a corpus, a column and a value in it
+Tie = tuple[str, str, str]  # a corpus, a column and a value in it
 Groups = Mapping[Item, Tie]  # each item's group, named after the least of its ties
 Placing = dict[Item, str]  # each item's partition
 
@@ -41,20 +40,18 @@ def grouped(drafts: Iterable[Draft], columns: Mapping[Draft, str] = {}) -> Group
         by_speaker, column = not draft.personal, columns.get(draft)
         for item in draft.items:
             own = list(ties(draft, item, by_speaker))
-            if item.name != item.whole and "name" not in item.row.cells:
-                own.append((draft.corpus, "~file", item.whole))
+            own.append((draft.corpus, "whole", item.whole))
             if column and (by_speaker or column != "speaker"):
                 own.append((draft.corpus, "", plain(item.row.cells.get(column, item.speaker))))
             firsts[item] = own[0]
-            if len(own) > 1:
-                joined = set(map(leader, own))
-                leaders.update(dict.fromkeys(joined, min(joined)))
+            joined = set(map(leader, own))
+            leaders.update(dict.fromkeys(joined, min(joined)))
     return {item: leader(tie) for item, tie in firsts.items()}
 
 
 def shuffled(groups: Iterable[Tie], salt: object = "") -> list[Tie]:
     """An order that depends on the groups' names alone, and not on where the corpus lies."""
-    return sorted(groups, key=lambda tie: hashlib.sha256(f"{salt}/{tie[2]}".encode()).digest())
+    return sorted(groups, key=lambda tie: hashlib.sha256(f"{salt}/{tie[1:]}".encode()).digest())
 
 
 def deal(sizes: Mapping[Tie, int], shares: Mapping[Part, float], dealt: dict[Tie, Part]) -> None:
@@ -86,9 +83,10 @@ def refuse_leaks(drafts: Iterable[Draft], placing: Placing, faults: Faults) -> N
             for item in filter(placing.__contains__, draft.items):
                 places.setdefault(placing[item], (draft, item))
     leaks = []
-    for (corpus, column, _), places in seen.items():
+    for (_, column, _), places in seen.items():
         if len(places) > 1:
-            _, item = next(iter(places.values()))
+            draft, item = next(iter(places.values()))
+            corpus = draft.options.path
             value = {"speaker": item.speaker, "file": item.whole}.get(column)
             where = " and in ".join(
                 f"{partition} of {draft.name} ({item.row.origin.removeprefix(f'{corpus}, ')})"

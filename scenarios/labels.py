@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from emolife.scenarios import gold
+from emolife.scenarios.cells import MISSING, folded
 from emolife.scenarios.corpora.listing import Row
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError, suggestion
 from emolife.scenarios.frames import Trace
 from emolife.scenarios.names import TARGETS, common_target, naming
-from emolife.scenarios.tables import MISSING, folded
 from emolife.scenarios.targets import Target
-from emolife.scenarios.timing import Stream, open_stream, within
+from emolife.scenarios.timing import Stream, open_stream
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,8 @@ class LabelFinder:
         else:
             self._cells = [] if target.raters else naming(target.name, columns)
         self._columns = columns
+        #: The manifest's columns whose files it may open.
+        self.files = {"labels", self._gold_file, self._raters_file}
 
     def check(self, path: object) -> None:
         """Refuse rows that offer nothing for the target, or two things."""
@@ -79,32 +81,38 @@ class LabelFinder:
         return next((prefix + name for name in naming(self.target.name, names)), None)
 
     def _in_files(self, files: Mapping[str, Source]) -> Votes | Rated | None:
-        target = self.target
         own, raters = files.get(self._gold_file or ""), files.get(self._raters_file or "")
         merged = own or files.get("labels")
-        if target.raters:
-            source = None if self._cells else raters or merged
-            return source and self._read(source, self._rater_columns(source))
-        columns = (
-            self._gold_column(merged, bool(own), bool(raters or self._cells)) if merged else []
-        )
-        given = self._read(merged, columns) if merged and columns else None
-        rated = raters and self._read(raters, self._rater_columns(raters))
-        if isinstance(given, Rated) and isinstance(rated, Rated) and not target.gold:
+        if self.target.raters:
+            table = None if self._cells else raters or merged
+            return self._read(table, self._rater_columns(table)) if table else None
+        given = rated = None
+        if merged and (column := self._gold_column(merged, bool(own), bool(raters or self._cells))):
+            given = self._read(merged, column)
+        if raters:
+            rated = self._read(raters, self._rater_columns(raters))
+        if self.target.gold:  # the study asks for a gold standard of its own
+            return rated or given
+        if isinstance(given, Rated) and isinstance(rated, Rated):
             return _with_disagreement(given.trace, rated)
-        return (rated or given) if target.gold else (given or rated)
+        return given or rated
 
     def _rater_columns(self, source: Source) -> list[str]:
         stream = self._opened(source)
         for rater in self.target.raters:
             if not stream.table.find(rater):
                 raise _no_rater(source.path, self.target.name, rater, stream.value_columns)
-        return list(self.target.raters) or stream.value_columns
+        # Beside a trace's raters, a column of words holds remarks.
+        numeric = stream.numeric_columns if stream.time_column else []
+        return list(self.target.raters) or numeric or stream.value_columns
 
     def _gold_column(self, source: Source, alone: bool, optional: bool) -> list[str]:
+        """The target's column, in a table that is for it `alone` or in one of several targets."""
         stream, name = self._opened(source), self.target.name
         offered = stream.value_columns
         columns = naming(name, offered)
+        if alone and len(offered) > 1:
+            offered = stream.numeric_columns
         if len(columns) > 1:
             raise _twice(source.path, name, columns)
         if not columns and alone and len(offered) == 1 and common_target(offered[0]) not in TARGETS:
@@ -117,17 +125,15 @@ class LabelFinder:
         raise NoSuchTarget(f"{source.path}: has no labels for '{name}'. {hint}")
 
     def _read(self, source: Source, columns: Sequence[str]) -> Votes | Rated | None:
-        stream, target = self._opened(source), self.target
-        rows = stream.rows_of(source.entry)
-        if len(rows) == 1:
+        target = self.target
+        rows, times = self._opened(source).select(source)
+        if times is None:
             return _votes({column: rows.text(column)[0] for column in columns}, rows.origin(0))
         if target.options.classes:
             raise DataError(
                 f"{source.path}: {target.name} changes over time here, but classes are one per "
                 "clip. List each stretch in the manifest, with its start, end and class."
             )
-        inside, times = within(source, stream.seconds(rows, source.time_unit))
-        rows = rows.rows(inside)
         ratings = rows.numbers(columns)
         if np.isnan(ratings).all():
             return None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from emolife.scenarios.tables import folded, number
+from emolife.scenarios.cells import folded, number, plain
 
 
 def _common(synonyms: dict[str, str]) -> dict[str, str]:
@@ -43,11 +43,6 @@ CLASSES = _common(
         "surprise": "sur surprised",
     }
 )
-
-
-def plain(value: str) -> str:
-    """A cell's value without its capitals and extra spaces."""
-    return " ".join(value.casefold().split())
 
 
 @lru_cache(maxsize=256)

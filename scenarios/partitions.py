@@ -31,7 +31,8 @@ class Arrangement:
 
 def arrange(drafts: list[Draft], faults: Faults) -> Arrangement:
     """The corpora's own partitions, or ones made by speaker, with a holdout where one is due."""
-    groups, placing = grouped(drafts), {}
+    groups = grouped(drafts)
+    placing: Placing = {}
     unsplit = [draft for draft in drafts if not _has_split(draft)]
     for draft in drafts:
         if draft not in unsplit:
@@ -98,7 +99,7 @@ def arrange_folds(drafts: list[Draft], folds: Folds, faults: Faults) -> list[Arr
 
 def _has_split(draft: Draft) -> bool:
     """A split that keeps speakers apart says nothing about an experience that is one speaker."""
-    splits = {item.row.cells.get("split") and item.split for item in draft.items}
+    splits = {item.split for item in draft.items}
     if draft.personal and len(splits) == 1:
         return False
     return any("split" in item.row.cells for item in draft.items)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -38,18 +37,17 @@ class Spread:
         )
 
 
-def scale_faults(target: str, spreads: Mapping[str, Spread]) -> Iterator[tuple[str, str]]:
-    """Each experience that is plainly on another scale than some other one, and its fault."""
-    blamed = set()
-    for (name, one), (other_name, other) in permutations(spreads.items(), 2):
-        if name not in blamed and not one.mapped and (_wider(one, other) or _one_sided(one, other)):
-            blamed.add(name)
-            yield (
-                name,
-                f"{one.corpus}: {target} {one} in {name}, but {other} in {other_name}, so they "
-                "are on different scales. Give each experience the range of its ratings, such as "
-                "`scale: [1, 5]`, and they are all mapped to -1..1.",
-            )
+def scale_faults(target: str, spreads: Mapping[str, Spread]) -> Iterator[str]:
+    """A fault for each experience that is plainly on another scale than some other one."""
+    for name, one in spreads.items():
+        for other_name, other in spreads.items():
+            if not one.mapped and (_wider(one, other) or _one_sided(one, other)):
+                yield (
+                    f"{one.corpus}: {target} {one} in {name}, but {other} in {other_name}, so "
+                    "they are on different scales. Give each experience the range of its ratings, "
+                    "such as `scale: [1, 5]`, and they are all mapped to -1..1."
+                )
+                break
 
 
 def _wider(one: Spread, other: Spread) -> bool:

@@ -1,14 +1,17 @@
 """Which rows of which corpus belong to each experience."""
 
 import pkgutil
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
+from emolife.scenarios.cells import folded, plain
 from emolife.scenarios.corpora.catalogue import Corpus
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.faults import DataError, Faults, suggestion
-from emolife.scenarios.names import common_class, common_partition, common_target, natural, plain
-from emolife.scenarios.tables import folded
+from emolife.scenarios.names import common_class, common_partition, common_target, natural
 
 
 class Listings:
@@ -104,7 +107,12 @@ def _comparable(column: str) -> Callable[[str], str]:
         return lambda value: (
             plain(value) if value[-1:].isdigit() else common_partition(value) or plain(value)
         )
-    return common_class if common_target(column) == "emotion" else plain
+    return common_class if common_target(column) == "emotion" else _without_accents
+
+
+@lru_cache(maxsize=4096)
+def _without_accents(value: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", plain(value)))
 
 
 def _spellings(rows: list[Row], column: str) -> dict[str, str]:

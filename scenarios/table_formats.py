@@ -87,7 +87,8 @@ class TypedColumns:
 
 
 def _is_numeric(column: pa.ChunkedArray) -> bool:
-    return bool(pa.types.is_floating(column.type) or pa.types.is_integer(column.type))
+    kinds = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean)
+    return any(is_kind(column.type) for is_kind in kinds)
 
 
 def read_cells(path: Path) -> tuple[list[str], Grid | TypedColumns] | Grid:
@@ -136,12 +137,14 @@ def _workbook(path: Path, data: bytes) -> Grid:
     try:
         for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
             sheet.reset_dimensions()  # some writers state them wrongly
-            rows = ([_shown(c.value, c.number_format) for c in row] for row in sheet.iter_rows())
+            rows = [[_shown(c.value, c.number_format) for c in row] for row in sheet.iter_rows()]
+            width = max(map(len, rows), default=0)
             if sheet.sheet_state == "visible":
-                sheets[sheet.title] = Grid.of(_gathered(rows))
+                padded = (row + [""] * (width - len(row)) for row in rows)
+                sheets[sheet.title] = Grid.of(_gathered(padded))
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
         raise DataError(f"{path}: is not a readable .xlsx workbook ({error}).") from None
-    tables = {name: grid for name, grid in sheets.items() if len(grid) and grid.widths.max() > 1}
+    tables = {name: grid for name, grid in sheets.items() if len(grid) > 1 and grid.widths[0] > 1}
     if len(tables) > 1:
         raise DataError(
             f"{path}: has several sheets with tables ({', '.join(tables)}). "
@@ -168,10 +171,11 @@ def _arff(path: Path, text: str) -> tuple[list[str], Grid]:
 
 def _delimited(text: str) -> Grid:
     sample = [line[0] for line in islice(re.finditer(r"[^\n]+", text), SAMPLE_ROWS)]
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in sample]
 
     def even_rows(separator: str) -> int:
-        widths = Counter(len(row) for row in csv.reader(sample, delimiter=separator))
-        return max((count for width, count in widths.items() if width > 1), default=0)
+        counts = Counter(line.count(separator) for line in unquoted if separator in line)
+        return max(counts.values(), default=0)
 
     separator = max(SEPARATORS, key=even_rows)
     split_at_all = sum(separator in line for line in sample) > len(sample) / 2

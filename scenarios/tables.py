@@ -1,45 +1,26 @@
 """The one table reader: any table, as people save it, as named columns of text or numbers."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from statistics import median_low
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from emolife.scenarios.cells import MINUS, MISSING, NUMBER, folded, is_number, is_word
 from emolife.scenarios.faults import DataError, suggestion
 from emolife.scenarios.table_formats import SAMPLE_ROWS, Grid, TypedColumns, read_cells
+from emolife.scenarios.table_headers import below_header, extent
 
-MISSING = frozenset(
-    {"", "?", "-", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "-nan(ind)", "nat", "none", "null"}
-)
 UNNAMED = "Unnamed: "  # and its position: a column without a name, as pandas calls it
 
-_MINUS = "\N{MINUS SIGN}"
-_NUMBER = rf"^[-+{_MINUS}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?$"
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _DECIMAL_COMMA = r"^\s*[-+]?(0,\d+|\d{4,},\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?\s*$"
 _CELLS_AT_ONCE = 1 << 20
-
-
-def folded(name: str) -> str:
-    """A name without its case and spacing, for comparing: `Frame Time` is `frame_time`."""
-    return re.sub(r"[\s_]+", "", name.casefold())
-
-
-def number(cell: str) -> float | None:
-    """One cell's finite number, with a decimal point or comma; None for anything else."""
-    if not _is_number(cell):
-        return None
-    value = float(cell.replace(",", ".").replace(_MINUS, "-"))
-    return value if math.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,10 +60,26 @@ class Table:
         return None
 
     def text(self, column: str) -> list[str]:
-        cells = self._cells.take([self._position(column)]).cast(pa.large_string()).fill_null("")
-        return pc.replace_substring_regex(
-            pc.utf8_trim_whitespace(cells), r"^'(.*)'$", r"\1"
-        ).to_pylist()
+        return _texts(self._cells.take([self._position(column)]))
+
+    def without_words(self, columns: Sequence[str]) -> list[str]:
+        """These columns, but for those that hold text and nothing like a number."""
+        if not (columns and len(self)):
+            return list(columns)
+        first_row = _texts(self._cells[:1].take([self._position(column) for column in columns]))
+        return [
+            column
+            for column, first in zip(columns, first_row, strict=True)
+            if is_number(first) or not self._is_wordy(column)
+        ]
+
+    def _is_wordy(self, column: str) -> bool:
+        cells = pc.unique(self._cells.take([self._position(column)]))
+        for sample in (cells[:3], cells):  # a few settle it for most columns
+            filled = [cell for cell in _texts(sample) if cell.casefold() not in MISSING]
+            if not all(map(is_word, filled)):
+                return False
+        return bool({*map(str.casefold, filled)} - {"true", "false"})
 
     def numbers(self, columns: str | Sequence[str]) -> np.ndarray:
         """[row, column] in float64 with NaN where missing; [row] if given one name, not a list."""
@@ -129,11 +126,11 @@ class Table:
                 "holds '{}', whose mark could be for decimals or for thousands. "
                 "Save the numbers with decimal points and no thousands marks.",
             )
-        plain = pc.replace_substring(pc.replace_substring(cells, ",", "."), _MINUS, "-")
+        plain = pc.replace_substring(pc.replace_substring(cells, ",", "."), MINUS, "-")
         try:
             return plain.cast(pa.float64())
         except pa.ArrowInvalid:
-            junk = pc.invert(pc.match_substring_regex(cells, _NUMBER))
+            junk = pc.invert(pc.match_substring_regex(cells, NUMBER))
             _refuse(junk, cells, "holds '{}', which is not a number.")
             raise
 
@@ -164,6 +161,11 @@ class Table:
         return self._positions[found]
 
 
+def _texts(cells: pa.Array) -> list[str]:
+    trimmed = pc.utf8_trim_whitespace(cells.cast(pa.large_string()).fill_null(""))
+    return pc.replace_substring_regex(trimmed, r"^'(.*)'$", r"\1").to_pylist()
+
+
 @dataclass
 class _BadCell(Exception):
     index: int
@@ -183,11 +185,11 @@ def read_table(path: Path, *, header: Sequence[str] | None = None) -> Table:
     file's columns are "0", "1", ...
     """
     found = read_cells(path)
-    names, cells = _below_header(path, found, header) if isinstance(found, Grid) else found
+    names, cells = below_header(path, found, header) if isinstance(found, Grid) else found
     has_header = names is not None
     if names is None:
         assert isinstance(cells, Grid)
-        width = max(_extent(cells.row(index)) for index in range(min(len(cells), SAMPLE_ROWS)))
+        width = max(extent(cells.row(index)) for index in range(min(len(cells), SAMPLE_ROWS)))
         names = list(header or map(str, range(width)))
         if not width <= len(names) <= cells.widths.max():
             raise DataError(
@@ -222,56 +224,7 @@ def _refuse_extra_cells(table: Table, grid: Grid, width: int) -> None:
         if (filled := _filled(grid[longer].take([position]))).true_count:
             index = longer[pc.index(filled, True).as_py()]
             raise DataError(
-                f"{table.origin(index)}: has {_extent(grid.row(index))} cells, but the table has "
+                f"{table.origin(index)}: has {extent(grid.row(index))} cells, but the table has "
                 f"{width} columns. A cell that holds the separator, such as a number with a "
                 "decimal comma, needs double quotes."
             )
-
-
-def _below_header(
-    path: Path, grid: Grid, expected: Sequence[str] | None
-) -> tuple[list[str] | None, Grid]:
-    """The header row if there is one, and the rows of data. Titles above them are skipped."""
-    if not len(grid):
-        raise DataError(f"{path}: is empty.")
-    rows = [grid.row(index) for index in range(min(len(grid), SAMPLE_ROWS))]
-    top = next(index for index in range(len(rows)) if not _is_title(rows[index], rows[index + 1 :]))
-    if _is_header(rows[top], rows[top + 1 :], expected):
-        return [rows[top][0].removeprefix("#"), *rows[top][1:]], grid[top + 1 :]
-    while top and len(rows[top - 1]) == len(rows[top]) and any(map(_is_number, rows[top - 1])):
-        top -= 1  # not a title after all, but data with gaps
-    return None, grid[top:]
-
-
-def _is_title(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row fills too few of the columns that the rows below it fill."""
-    if not below:
-        return False
-    filled = len(row) - row.count("")
-    usual = median_low(len(other) - other.count("") for other in below[len(below) // 2 :])
-    if filled == 1 or row[0].casefold() == "sep=":
-        return usual > 1 and bool(row[0] or usual > 2)
-    next_is_fuller_header = not any(map(_is_number, below[0])) and _extent(below[0]) > _extent(row)
-    return filled < usual and (filled <= usual / 2 or next_is_fuller_header)
-
-
-def _is_header(row: list[str], below: list[list[str]], expected: Sequence[str] | None) -> bool:
-    numbers = [cell for cell in row if _is_number(cell)]
-    if not numbers and (expected is None or {*map(folded, expected)} & {*map(folded, row)}):
-        return True
-    for position, cell in enumerate(row):
-        if cell.casefold() not in MISSING and not _is_number(cell):
-            column = [other[position] for other in below if position < len(other)]
-            if any(map(_is_number, column)):
-                return True  # a word above numbers
-    # pandas numbers the columns of a bare array.
-    numbered = len(numbers) > 2 and numbers == [str(count) for count in range(len(numbers))]
-    return numbered and not all(other[-1].isdigit() for other in below)
-
-
-def _is_number(cell: str) -> bool:
-    return re.match(_NUMBER, cell) is not None
-
-
-def _extent(row: list[str]) -> int:
-    return max((position + 1 for position, cell in enumerate(row) if cell), default=0)

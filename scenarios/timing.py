@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from emolife.scenarios.cells import MISSING, folded
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError, suggestion
-from emolife.scenarios.tables import MISSING, UNNAMED, Table, folded, read_table
+from emolife.scenarios.tables import UNNAMED, Table, read_table
 
-NAME_COLUMNS = ("name", "instance_name", "file", "filename", "path", "recording", "clip", "id")
-TIME_COLUMNS = ("time", "timestamp", "frametime", "seconds", "t", "start", "starttime")
+NAME_COLUMNS = (
+    *("name", "instance_name", "file", "filename", "path"),
+    *("recording", "clip", "audio", "video", "id"),
+)
+TIME_COLUMNS = ("time", "timestamp", "frametime", "seconds", "start", "starttime", "t")
 COUNTERS = ("frame", "frameindex", "index", "segment_id", "end", "endtime", "__index_level_0__")
 
 _SECONDS_IN = {"s": 1.0, "ms": 1e-3}
@@ -34,26 +38,50 @@ class Stream:
     name_column: str | None
     time_column: str | None
     time_unit: str | None  # where the column's name states it
+    _timed: dict[tuple[str | None, ...], tuple[Table, np.ndarray]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def value_columns(self) -> list[str]:
-        apart = {*map(folded, NAME_COLUMNS + TIME_COLUMNS[:3] + COUNTERS), folded(f"{UNNAMED}0")}
+        # A `T` beside a time column is something else, such as a temperature.
+        apart = {*map(folded, (*NAME_COLUMNS, *TIME_COLUMNS, *COUNTERS, f"{UNNAMED}0"))} - {"t"}
         return [
             column
             for column in self.table.columns
             if column not in (self.name_column, self.time_column) and folded(column) not in apart
         ]
 
-    def rows_of(self, entry: str | None) -> Table:
-        """One recording's rows. A table that names one recording, or none, is all that one's."""
+    @cached_property
+    def numeric_columns(self) -> list[str]:
+        return self.table.without_words(self.value_columns)
+
+    def select(self, source: Source) -> tuple[Table, np.ndarray | None]:
+        """A source's rows, and their seconds from its start. A lone row stands for all of it."""
+        key = (source.entry, source.time_unit)
+        if key not in self._timed:
+            rows = self._rows_of(source.entry)
+            if len(rows) == 1:
+                return rows, None
+            self._timed[key] = rows, self._seconds(rows, source.time_unit)
+        rows, times = self._timed[key]
+        start, end = source.start or 0.0, np.inf if source.end is None else source.end
+        span = slice(*np.searchsorted(times, [start - 1e-9, end - 1e-9]))
+        if not len(times[span]):
+            raise DataError(
+                f"{source.path}: has no rows from {start:g} s to {end:g} s; "
+                f"its times run from {times[0]:g} s to {times[-1]:g} s."
+            )
+        return rows.rows(span), np.maximum(times[span] - start, 0)
+
+    def _rows_of(self, entry: str | None) -> Table:
         path, entries = self.table.path, self._entries
         if not len(self.table):
             raise DataError(f"{path}: has a header but no rows.")
         if entry is None:
             if len(entries) > 1:
+                first, second, *_ = entries
                 raise DataError(
-                    f"{path}: holds {len(entries)} recordings. Say which one is meant, "
-                    f"as in {path.name}#{next(iter(entries))}."
+                    f"{self.table.origin(entries[second][0])}: names the recording {second!r}, "
+                    f"after {first!r}. Say in the manifest which is meant, as {path.name}#NAME."
                 )
             return self.table
         if not entries:
@@ -71,8 +99,7 @@ class Stream:
             raise DataError(f"{path}: has no rows for '{entry}'. {suggestion(entry, entries)}")
         return self.table.rows(np.array(entries[names[0]]))
 
-    def seconds(self, rows: Table, unit: str | None) -> np.ndarray:
-        """The rows' times in seconds."""
+    def _seconds(self, rows: Table, unit: str | None) -> np.ndarray:
         if self.time_column is None:
             raise DataError(
                 f"{rows.path}: has {len(rows)} rows for one recording but no time column. "
@@ -148,7 +175,7 @@ def _by_position(table: Table) -> Stream:
     if one_row_each or time not in table.columns:
         return Stream(table, name, None, None)
     times = sample.rows(np.flatnonzero([not named or cell == first[0] for cell in first]))
-    if len(times) > 1 and not (np.diff(times.numbers(time))[:5] > 0).all():
+    if len(times) > 1 and not (np.diff(times.numbers(time)) > 0).all():
         raise DataError(
             f"{table.path}: has no header, and column {int(time) + 1} is not a rising time. "
             "Add a header with a 'time' column (openXBOW: -writeName -writeTimeStamp)."
@@ -207,15 +234,3 @@ def _refuse_wrong_unit(rows: Table, times: np.ndarray, unit: str | None) -> None
             f"{rows.path}: its rows are {step * 1e3:g} ms apart, so the times look like seconds. "
             "Remove `time_unit: ms`, and name the time column 'time_ms' in tables that use those."
         )
-
-
-def within(source: Source, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which of the times lie in the source's span, and those as seconds from its start."""
-    start, end = source.start or 0.0, np.inf if source.end is None else source.end
-    inside = (times >= start - 1e-9) & (times < end - 1e-9)
-    if not inside.any():
-        raise DataError(
-            f"{source.path}: has no rows from {start:g} s to {end:g} s; "
-            f"its times run from {times[0]:g} s to {times[-1]:g} s."
-        )
-    return inside, np.maximum(times[inside] - start, 0)

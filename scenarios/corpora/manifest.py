@@ -2,10 +2,11 @@
 
 import re
 
+from emolife.scenarios.cells import folded, plain
 from emolife.scenarios.corpora.catalogue import Corpus
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.faults import DataError
-from emolife.scenarios.tables import folded, read_table
+from emolife.scenarios.tables import read_table
 
 # Overlooking one of these would put a speaker in two partitions, or ignore an official split.
 OTHER_NAMES = {
@@ -29,7 +30,7 @@ def read(options: Corpus) -> Listing:
         raise DataError(f"{path}: has a header but no rows.")
     columns: dict[str, list[str]] = {}
     for column in table.columns:
-        name = re.sub(r"\s*:\s*", ":", " ".join(column.lower().split()))
+        name = re.sub(r"\s*:\s*", ":", plain(column))
         if name in columns:
             raise DataError(f"{path}: has two columns named '{name}'. Rename or remove one.")
         columns[name] = table.text(column)
