@@ -44,7 +44,7 @@ def scores_figure(results: Results, view: View) -> ReportFigure:
         "The score on each experience after the last step; for isolated training, that of the "
         f"experience's own model. {spread(study)}"
     )
-    size = (width, 0.5 + 1.4 * len(lines))
+    size = (width, 1.6 if len(lines) == 1 else 1.2)
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         key: dict[str, Artist] = {}
         for axes, line in zip(figure.panels(len(lines), 1, sharey=True), lines, strict=True):
@@ -65,14 +65,15 @@ def matrix_figure(results: Results, view: View) -> ReportFigure:
     keys = ["strategy", "step", "experience", "partition"]
     data = over_seeds(view.of(results.reported), keys)
     scored = [name for name in dict.fromkeys([*order, *names]) if name in set(data["experience"])]
-    steps = [f"{step}  {wrapped(name, 1)}" for step, name in enumerate(order, 1)]
+    steps = [f"{step}  {wrapped(name, 1.3)}" for step, name in enumerate(order, 1)]
     count, margin = len(study.strategies), max(map(style.text_width, steps)) + 0.3
     panel = max(1.0, 0.3 * len(scored) if len(scored) <= 7 else 0.115 * len(scored))
     width = SINGLE_COLUMN if min(count, 2) * panel + margin < 3.3 and count <= 4 else DOUBLE_COLUMN
     rows = ceil(count / max(1, (width - margin) // (panel + 0.05)))
     columns = ceil(count / rows)
     cell = (width - margin) / columns / len(scored)
-    size = (width, rows * (len(order) * min(0.2, cell) + 0.25) + 0.8)
+    tallest = max(len(step.splitlines()) for step in steps)
+    size = (width, len(order) * max(min(0.2, cell), 0.115 * tallest))
     shades = Normalize(min(0, data["value"].min()), max(0.01, data["value"].max()))
     caption = (
         "The score on each experience (columns) after each step (rows), as the mean "
@@ -89,7 +90,7 @@ def matrix_figure(results: Results, view: View) -> ReportFigure:
             axes.set(xticks=[], yticks=[])
             if index % columns == 0:
                 axes.set_yticks(range(len(order)), steps)
-            if index >= count - columns:
+            if index // columns == rows - 1:
                 style.label_columns(axes, range(len(scored)), [names[e] for e in scored], cell)
         bar = figure.colorbar(
             panels[0].collections[0],
@@ -97,8 +98,10 @@ def matrix_figure(results: Results, view: View) -> ReportFigure:
             location="top",
             shrink=2 / width,
             aspect=30,
-            pad=0.2 / size[1],
+            pad=0,
         )
+        # A strut: the bar's own `pad` would grow with the figure.
+        bar.ax.annotate(" ", (0, 0), (0, -7), "axes fraction", "offset points")
         bar.set_label(f"{_metric(study, view)} ({reported_on(study, data)})")
     return figure
 
@@ -122,7 +125,7 @@ def forgetting_figure(results: Results, view: View) -> ReportFigure:
         "After each step, the mean score on the experiences learned so far, and "
         f"how far the earlier ones have fallen from their best. {spread(study)}"
     )
-    size = (width, 1.6 + 0.45 * width)
+    size = (width, 0.5 + 0.2 * width)
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         panels = dict(zip(curves, figure.panels(2, 1, sharex=True), strict=True))
         nudges = dict(

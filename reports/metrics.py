@@ -132,7 +132,8 @@ def _labelled(gold: np.ndarray, prediction: np.ndarray) -> tuple[np.ndarray, np.
             "they must match."
         )
     known = _is_given(gold)
-    gold, prediction = gold[known], prediction[known]
+    if not known.all():
+        gold, prediction = gold[known], prediction[known]
     return (gold, prediction) if _is_given(prediction).all() else (gold[:0], prediction[:0])
 
 
@@ -161,7 +162,7 @@ def _moments(g: np.ndarray, p: np.ndarray) -> tuple[float, float, float]:
     g, p = g - g[0], p - p[0]
     g -= g.mean()
     p -= p.mean()
-    return (g * p).mean(), (g * g).mean(), (p * p).mean()
+    return (g * p).sum() / g.size, (g * g).sum() / g.size, (p * p).sum() / g.size
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -65,26 +65,43 @@ class ReportFigure(Figure):
             super().savefig(*args, **kwargs)
 
     def panels(self, count: int, columns: int, **sharing: Any) -> list[Axes]:
-        grid = self.subplots(ceil(count / columns), columns, squeeze=False, **sharing).ravel()
+        self._rows = ceil(count / columns)
+        grid = self.subplots(self._rows, columns, squeeze=False, **sharing).ravel()
         for spare in grid[count:]:
             spare.remove()
+        for axes in grid[:count]:
+            axes.locator_params(axis="y", nbins=5)  # the same ticks at any height
         return list(grid[:count])
 
     def add_key(self, entries: dict[str, Artist]) -> None:
-        """A legend above the panels, for which the figure grows."""
+        """A legend above the panels."""
         labels = [wrapped(label, self.get_figwidth() - 0.5) for label in entries]
         widest = max(map(text_width, labels)) + 0.3
         rows = ceil(len(labels) / max(1, self.get_figwidth() // widest))
         columns = ceil(len(labels) / rows)
         self.legend(list(entries.values()), labels, loc="outside upper center", ncols=columns)
-        self.set_figheight(self.get_figheight() + 0.15 * rows + 0.1)
+
+    def fit_around_panels(self, panel_height: float) -> None:
+        """Lay the figure out, as tall as its panels and all their text need."""
+        panel, layout = self.axes[0], ConstrainedLayoutEngine(hspace=0)
+        rows = self._rows
+        roomy = rows * (panel_height + 3) + 10
+        self.set_figheight(roomy)
+        layout.execute(self)
+        excess = panel.get_position(original=True).height * roomy - panel_height
+        self.set_figheight(roomy - rows * excess)
+        layout.execute(self)
+        self.set_layout_engine(None)  # or each file saved would lay it out and draw it again
 
 
 @contextmanager
 def drawing(
     study: StudyRecord, size: tuple[float, float], data: pd.DataFrame, subject: str, caption: str
 ) -> Iterator[ReportFigure]:
-    """A figure to fill, with its subject and the study's small print at its foot."""
+    """A figure to fill, with its subject and the study's small print at its foot.
+
+    `size` is the width of the figure and the height of one panel, in inches.
+    """
     fallbacks = filter(None, map(_font_with, sorted(set(study.model_dump_json()))))
     fonts = list(dict.fromkeys([_FONT, *fallbacks]))
     with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]):
@@ -92,10 +109,8 @@ def drawing(
         figure.data, figure.subject, figure.caption = data, subject, caption
         foot = wrapped(f"{subject}. {small_print(study)}", size[0] - 0.1, 5.5)
         figure.supxlabel(foot, x=0.05 / size[0], ha="left", size=5.5, color="#555555")
-        figure.set_figheight(size[1] + 0.095 * len(foot.splitlines()))
         yield figure
-        ConstrainedLayoutEngine().execute(figure)
-        figure.set_layout_engine(None)  # or each file saved would lay it out and draw it again
+        figure.fit_around_panels(size[1])
 
 
 def nth_style(index: int) -> dict[str, Any]:

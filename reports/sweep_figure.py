@@ -1,7 +1,6 @@
 """The figure of every swept option (thesis Fig. 4.13). It shows no test score."""
 
 from dataclasses import dataclass
-from math import ceil
 from typing import Any
 
 import pandas as pd
@@ -51,7 +50,7 @@ def sweep_figure(results: Results, view: View) -> ReportFigure:
         if name in set(rows["experience"])
     }
     columns = min(len(sweeps), 2 if len(sweeps) == 4 else 3)
-    size = (SINGLE_COLUMN if columns == 1 else DOUBLE_COLUMN, 2 * ceil(len(sweeps) / columns))
+    size = (SINGLE_COLUMN if columns == 1 else DOUBLE_COLUMN, 1.4)
     caption = (
         "The final score against each swept option, with any others held at their best, on the "
         f"partitions that choose. The band is the choice, over all targets. {spread(study)}"

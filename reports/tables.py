@@ -31,8 +31,8 @@ _BETTER = {"final": 1, "forgetting": -1, "backward_transfer": 1, "forward_transf
 def headline_table(results: Results) -> Table:
     study = results.study
     caption = (
-        f"Each strategy after the last step, averaged over the experiences, "
-        f"{counted(len(study.targets), 'target')} (metrics apart) and "
+        "Each strategy after the last step, averaged over the experiences, "
+        "the targets that share a metric, and "
         f"{counted(len(study.orders), 'order')}. A negative gap is below the reference. "
         f"{spread(study)}"
     )

@@ -1,6 +1,5 @@
 """Venn diagrams of the parameters that matter to three networks (thesis Fig. 4.14)."""
 
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -48,7 +47,7 @@ def venn_figure(
         "The networks that learned one experience are the same on both sides of a pair."
     )
     columns = 2 if len(overlaps) == 1 else 4
-    size = (SINGLE_COLUMN if columns == 2 else DOUBLE_COLUMN, 2 * ceil(len(data) / columns))
+    size = (SINGLE_COLUMN if columns == 2 else DOUBLE_COLUMN, 1.6)
     with style.drawing(results.study, size, data, subject, caption) as figure:
         panels = figure.panels(len(data), columns)
         for axes, (_, row) in zip(panels, data.iterrows(), strict=True):
@@ -74,6 +73,7 @@ def _draw(axes: Axes, row: pd.Series, first: str, largest: int) -> None:
     circles = venn3_circles(counts, ax=axes, layout_algorithm=_LAYOUT, linewidth=1)
     for circle, outline in zip(circles, _OUTLINES, strict=True):
         circle.set(fill=False, **outline)
+    axes.set_anchor("N")  # so that the layout counts the title
     axes.autoscale()
     axes.margins(0.02)
     kept = row["first_and_after"] + row["all_three"]

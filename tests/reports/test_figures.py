@@ -109,6 +109,17 @@ def test_figures_keep_names_as_text_carry_the_caveats_and_leave_no_state(draw):
     assert not pyplot.get_fignums()
 
 
+@pytest.mark.parametrize("draw", [scores_figure, matrix_figure, forgetting_figure, sweep_figure])
+def test_long_names_make_a_figure_taller_not_its_panels_smaller(draw):
+    def panel_height(words):
+        entry = strategy("ewc" + words, "ewc", strength=[1, 2])
+        record = study(["A", "B", experience("X" + words, learned=False)], [entry], note=words * 9)
+        figure = draw(in_memory(record), VIEW)
+        return figure.axes[0].get_position().height * figure.get_figheight()
+
+    assert panel_height(" with a long name" * 4) == pytest.approx(panel_height(""), rel=0.1)
+
+
 def test_twenty_strategies_each_have_their_own_look():
     looks = strategy_styles(study(strategies=[f"s{n}" for n in range(20)])).values()
     assert len({(look["color"], look["marker"]) for look in looks}) == 20
