@@ -4,6 +4,8 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+TYPICAL_OPERATIONS = 50_000
+
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
@@ -17,6 +19,11 @@ class Method(Options):
     revision: ClassVar[int] = 1  # raised whenever the same input would give other numbers
     default_sweep: ClassVar[dict[str, list[Any]]] = {}  # for options that the study leaves out
 
+    @property
+    def operations(self) -> int:
+        """Roughly the multiply-adds in one step, to estimate a study's cost."""
+        return TYPICAL_OPERATIONS
+
 
 class Gru(Method):
     """Gated recurrent units, on a tuned CPU kernel or on cuDNN."""
@@ -28,6 +35,10 @@ class Gru(Method):
     units: int = Field(64, ge=1, le=8192, description="Per layer and direction.")
     bidirectional: bool = Field(False, description="Also read each sequence backwards.")
     dropout: float = Field(0.0, ge=0, lt=1, description="Between layers.")
+
+    @property
+    def operations(self) -> int:
+        return 6 * self.layers * self.units**2 * (3 if self.bidirectional else 1)
 
 
 class Representation(Method):

@@ -15,7 +15,7 @@ from emolife.models.targets import Target
 Criterion = Callable[[Tensor, Tensor], Tensor]
 
 
-class Diverged(ArithmeticError):
+class Diverged(FloatingPointError):
     """Training has led to values that are not finite."""
 
 
@@ -51,7 +51,7 @@ class Model(nn.Module):
                 for index, output, length in zip(batch, outputs, inputs.lengths, strict=True):
                     results[index] = output[: int(length)]
         if not all(np.isfinite(output).all() for output in results.values()):
-            raise Diverged("the model's predictions are not finite")
+            raise Diverged("training diverged: the predictions are not finite")
         return [results[index] for index in range(len(sequences))]
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -101,6 +101,13 @@ class ResultsFolder:
             scratch.rename(self.stage(key))
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
+
+    def peek(self, key: str, name: str) -> bytes:
+        """What an unfinished stage has written to a file so far."""
+        with suppress(OSError):
+            for scratch in (self.path / "stages").glob(f"{UNFINISHED}*-{key}"):
+                return (scratch / name).read_bytes()
+        return b""
 
     def write_scores(self, study: StudyRecord, scores: pd.DataFrame) -> None:
         # One file holds both, so that a report never pairs new scores with an old study.

@@ -24,3 +24,7 @@ class Strategy(SupervisedPlugin):
     def after_training_exp(self, trainer: Any, *args: Any, **kwargs: Any) -> None:
         if self.consolidates_after_training:
             self.consolidate(trainer.model, trainer.experience.dataset)
+
+
+def saves_state(plugin: object) -> bool:
+    return hasattr(plugin, "state_dict") and hasattr(plugin, "load_state_dict")

@@ -61,8 +61,9 @@ class Trainer(SupervisedTemplate):
     def _train_exp(self, experience: Any, eval_streams: Any = None, **kwargs: Any) -> None:
         # Avalanche puts every parameter back into the optimizer, so only this freezes one.
         trainable = [weight for weight in self.model.parameters() if weight.requires_grad]
-        for self.phase in self.model.phases(self._criterion):
-            trained = set(self.phase.trains.parameters())
+        for phase in self.model.phases(self._criterion):
+            self.phase = phase
+            trained = set(phase.trains.parameters())
             for weight in trainable:
                 weight.requires_grad_(weight in trained)
             self._stop_training = False
@@ -77,7 +78,7 @@ class Trainer(SupervisedTemplate):
     def backward(self) -> None:
         if not self.loss.isfinite():
             epoch = self.clock.train_exp_epochs + 1
-            raise Diverged(f"the loss is {self.loss.item()} in epoch {epoch}")
+            raise Diverged(f"training diverged: the loss is {self.loss.item()} in epoch {epoch}")
         super().backward()
 
     def optimizer_step(self) -> None:

@@ -1,0 +1,85 @@
+"""Networks and strategies' states as safetensors, which run no code when they are loaded."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, load_model, save_file, save_model
+from torch import Tensor
+
+from emolife.benchmark.stages import Blueprint, Weights
+from emolife.benchmark.workbench import Workbench
+from emolife.models.network import Network
+from emolife.models.targets import Target
+
+_STATE = "strategy.safetensors"
+
+
+@dataclass
+class Checkpoint:
+    """A network, with what it takes to build it again and to go on training it."""
+
+    model: Network
+    widths: list[dict[str, int]] = field(default_factory=list)  # of each input that it has met
+    clock: dict[str, int] = field(default_factory=dict)  # Avalanche's counters
+
+    @classmethod
+    def load(cls, blueprint: Blueprint, weights: Weights | None, bench: Workbench) -> "Checkpoint":
+        """Without `weights`, a network that has met nothing."""
+        checkpoint = cls(Network(blueprint.model.build, blueprint.seed, blueprint.entry_layers))
+        if weights:
+            path = bench.folder.stage(weights.stage) / weights.file_name
+            saved = json.loads(_metadata(path)["network"])
+            targets = [Target(one["name"], tuple(one["classes"])) for one in saved["targets"]]
+            for widths in saved["widths"]:
+                checkpoint.grow(widths, targets)
+            load_model(checkpoint.model, path)
+            checkpoint.clock = saved["clock"]
+            checkpoint.model.to(bench.device)
+        return checkpoint
+
+    def grow(self, widths: dict[str, int], targets: Sequence[Target]) -> None:
+        self.model.grow(widths, targets)
+        if list(widths.items()) not in [list(known.items()) for known in self.widths]:
+            self.widths.append(widths)
+
+    def save(self, path: Path) -> None:
+        targets = [asdict(target) for target in self.model.targets]
+        network = {"widths": self.widths, "targets": targets, "clock": self.clock}
+        save_model(self.model, str(path), {"network": json.dumps(network)})
+
+
+def load_state(memory: Sequence[str], bench: Workbench) -> dict[str, Tensor]:
+    """A strategy's state after the last of these stages, each of which holds only its changes."""
+    state: dict[str, Tensor] = {}
+    for stage in memory:
+        path = bench.folder.stage(stage) / _STATE
+        state |= load_file(path, bench.device)
+        state = {name: state[name] for name in json.loads(_metadata(path)["names"])}
+    return state
+
+
+def save_state(state: dict[str, Tensor], memory: Sequence[str], bench: Workbench) -> None:
+    before = load_state(memory, bench)
+    changed = {
+        name: tensor
+        for name, tensor in state.items()
+        if name not in before or not torch.equal(tensor.cpu(), before[name].cpu())
+    }
+    save_tensors(changed, bench.scratch / _STATE, {"names": json.dumps(list(state))})
+
+
+def save_tensors(
+    tensors: dict[str, Tensor], path: Path, metadata: dict[str, str] | None = None
+) -> None:
+    # safetensors refuses views and tensors that share memory.
+    copies = {name: tensor.detach().cpu().clone().contiguous() for name, tensor in tensors.items()}
+    save_file(copies, path, metadata)
+
+
+def _metadata(path: Path) -> dict[str, str]:
+    with safe_open(path, "pt") as file:
+        return file.metadata()

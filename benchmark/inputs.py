@@ -1,0 +1,121 @@
+"""A study's `inputs`: streams of descriptors, and their fusions."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field
+
+from emolife.benchmark.components import Component, check_arguments, components, named, own_class
+from emolife.benchmark.study_file import Place
+from emolife.benchmark.sweeps import Sweep, validated
+from emolife.models.catalogue import REPRESENTATIONS, Options
+from emolife.scenarios.descriptors.catalogue import DESCRIPTORS, Descriptors, Supplied
+from emolife.scenarios.experience import Experience
+from emolife.scenarios.faults import Faults, suggestion
+
+Normalising = Literal["train", "recording", "speaker"]
+
+
+class InputOptions(Options):
+    """One stream of descriptors, and what the model sees of it."""
+
+    descriptors: str | dict[str, Any] = Field(
+        "egemaps",
+        description="An extractor or a feature set that the corpus supplies, or one for each "
+        "experience by its name.",
+    )
+    columns: str | tuple[str, ...] = Field(
+        "*", description="The descriptors to keep, by name; `*` stands for any text."
+    )
+    normalise: Normalising = Field(
+        "train",
+        description="Also standardise each `recording` or `speaker` by its own statistics, "
+        "before the statistics of the `train` partition.",
+    )
+    representation: str | dict[str, Any] = Field("frames", description="Its name and options.")
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        return (self.columns,) if isinstance(self.columns, str) else self.columns
+
+
+class OwnDescriptors(Descriptors):
+    """A user's extractor. Every option but `reference` is its own."""
+
+    model_config = ConfigDict(extra="allow")
+
+    reference: str = Field(exclude=True)
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.reference.rpartition(":")[2]
+
+    @property
+    def implementation(self) -> str:  # type: ignore[override]
+        return self.reference
+
+
+@dataclass(frozen=True)
+class StreamEntry:
+    options: InputOptions
+    representations: Sweep[Component]
+    place: Place
+
+    def descriptors(self, experience: Experience) -> Descriptors:
+        """What the stream is made of for this experience. A supplied set hides an extractor."""
+        raw, place = self.options.descriptors, self.place / "descriptors"
+        if isinstance(raw, dict) and "name" not in raw:
+            if experience.name not in raw:
+                raise place.fault(f"names no descriptors for the experience '{experience.name}'.")
+            raw, place = raw[experience.name], place / experience.name
+        name, options = named(raw, place)
+        columns = {column for recording in experience.recordings for column in recording.sources}
+        supplied = sorted(one.partition(":")[2] for one in columns if one.startswith("features:"))
+        if name.lower() in supplied and not options:
+            return Supplied(features=name.lower())
+        if name in DESCRIPTORS:
+            return validated(DESCRIPTORS[name], options, place)
+        kind = f"extractor, nor in {experience.name} a feature set,"
+        reference = own_class(name, [*supplied, *DESCRIPTORS], kind, place)
+        check_arguments(reference, 0, {k: v for k, v in options.items() if k != "features"}, place)
+        return OwnDescriptors(reference=reference, **options)
+
+
+def input_entries(
+    raw: dict[str, Any], experiences: Collection[str], place: Place
+) -> tuple[dict[str, tuple[str, ...]], dict[str, StreamEntry]]:
+    """The names of each input's streams, and those streams."""
+    faults = Faults()
+    inputs: dict[str, tuple[str, ...]] = {}
+    streams: dict[str, StreamEntry] = {}
+    single = [name for name, entry in raw.items() if not isinstance(entry, list)]
+    for name, entry in raw.items():
+        with faults.collected():
+            if isinstance(entry, list):
+                inputs[name] = _fusion([str(part) for part in entry], single, place / name)
+            else:
+                streams[name] = _stream(name, entry, experiences, place / name)
+                inputs[name] = (name,)
+    faults.raise_any()
+    return inputs, streams
+
+
+def _stream(name: str, raw: Any, experiences: Collection[str], place: Place) -> StreamEntry:
+    options = validated(InputOptions, {"descriptors": raw} if isinstance(raw, str) else raw, place)
+    if isinstance(options.descriptors, dict) and "name" not in options.descriptors:
+        for key in options.descriptors.keys() - experiences:
+            advice = suggestion(key, [*experiences, "name"])
+            raise (place / "descriptors" / key).fault(f"there is no such experience. {advice}")
+    at = place / "representation"
+    sweep = components(options.representation, REPRESENTATIONS, "representation", at, f"{name}.")
+    return StreamEntry(options, sweep, place)
+
+
+def _fusion(parts: list[str], single: list[str], place: Place) -> tuple[str, ...]:
+    for part in parts:
+        if part not in single:
+            raise place.fault(f"there is no input '{part}' to fuse. {suggestion(part, single)}")
+    if not parts or len(set(parts)) < len(parts):
+        raise place.fault("a fusion lists other inputs, each once.")
+    return tuple(parts)

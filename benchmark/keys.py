@@ -1,0 +1,42 @@
+"""Keys: hashes of everything that decides a result."""
+
+import hashlib
+import json
+from dataclasses import asdict, field, fields, is_dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import BaseModel
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, default=_plain).encode()).hexdigest()[:24]
+
+
+class Keyed:
+    """A dataclass whose key hashes its fields. Another keyed object counts by its key."""
+
+    revision: ClassVar[int] = 1  # raised whenever the same fields would give other numbers
+
+    @cached_property
+    def key(self) -> str:
+        decisive = [one.name for one in fields(self) if one.compare]  # type: ignore[arg-type]
+        return digest(type(self).__name__, self.revision, [getattr(self, one) for one in decisive])
+
+
+def incidental() -> Any:
+    """A field that decides nothing, and so is no part of the key."""
+    return field(compare=False)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "key"):
+        return value.key
+    if isinstance(value, np.ndarray):
+        return hashlib.sha256(np.ascontiguousarray(value)).hexdigest()
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json")
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    raise TypeError(f"a {type(value).__name__} cannot be part of a key")

@@ -1,0 +1,206 @@
+"""The stages by which one network learns one order, under each schedule."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import accumulate
+from typing import TypeVar
+
+from emolife.benchmark.components import Component
+from emolife.benchmark.data import Fold
+from emolife.benchmark.entries import Traits
+from emolife.benchmark.orders import Order
+from emolife.benchmark.parts import Part
+from emolife.benchmark.stages import (
+    Blueprint,
+    Consolidate,
+    Encoder,
+    Fit,
+    Lesson,
+    Predict,
+    Represent,
+    Stage,
+    Weights,
+)
+from emolife.models.targets import Target, extended
+from emolife.strategies.catalogue import Training
+
+AnyStage = TypeVar("AnyStage", bound=Stage)
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A network at some point of its order."""
+
+    learned: tuple[str, ...] = ()
+    encoders: tuple[tuple[str, Encoder], ...] = ()  # by stream
+    inputs: frozenset[tuple[str, ...]] = frozenset()  # the streams of each that it has met
+    targets: tuple[Target, ...] = ()
+    lesson: Lesson | None = None  # the latest
+    weights: Weights | None = None
+    memory: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Adds stages to `stages`, where any that another lineage has planned is shared."""
+
+    stages: dict[str, Stage]
+    fold: Fold
+    input: str
+    targets: tuple[str, ...]
+    representations: dict[str, Component]  # by stream
+    blueprint: Blueprint
+    training: Training
+    plugin: Component | None
+    traits: Traits
+    title: str
+
+    def follow(self, order: Order) -> dict[int, Learner]:
+        """The network after each step, counted from 1."""
+        if self.traits.schedule == "isolated":
+            return {step: self._learn(Learner(), name) for step, name in enumerate(order, 1)}
+        if self.traits.schedule == "joint":
+            return {len(order): self._learn(Learner(), *sorted(order))}
+        learners = self._in_turn(order) if self.traits.saves_state else self._at_one_go(order)
+        return dict(enumerate(learners, 1))
+
+    def predictions(self, learner: Learner) -> Iterator[tuple[str, str, list[str], Predict]]:
+        """Each experience and partition that the network can score, with the targets it knows."""
+        for name, partition in self.fold.scored_partitions:
+            part = self.part(name, partition)
+            known = [target.name for target in learner.targets if _can_score(target, part)]
+            if known and tuple(part.streams) in learner.inputs and learner.weights:
+                title = f"predict {name} {partition} after {', '.join(learner.learned)}"
+                encoders = _for_streams(learner, part)
+                stage = Predict(
+                    self._titled(title), self.blueprint, learner.weights, encoders, part
+                )
+                yield name, partition, known, self._add(stage)
+
+    def overlap(self, order: Order) -> dict[str, str]:
+        """The stages that measure importances for the Venn diagrams of the first two steps."""
+        first, second = self._in_turn(order[:2])
+        unprotected = replace(self, plugin=None)
+        # Importances compare only between networks that read their inputs alike.
+        second_only = unprotected._learn(Learner(encoders=first.encoders), order[1])
+        without = list(unprotected._in_turn(order[:2]))[-1]
+        return {
+            "first_only": self._consolidate(first).key,
+            "second_only": self._consolidate(second_only).key,
+            "second_after_first_without": self._consolidate(without).key,
+            "second_after_first_with": self._consolidate(second).key,
+        }
+
+    def acquainted(self, order: Order) -> Learner:
+        """An untrained network that has met the order's inputs and targets."""
+        return reduce(self._meet, order, Learner())
+
+    def part(self, experience: str, partition: str) -> Part:
+        return self.fold.part(experience, partition, self.input, self.targets)
+
+    def _in_turn(self, order: Order) -> Iterator[Learner]:
+        learner = Learner()
+        for name in order:
+            if learner.weights and self.plugin and self.traits.consolidates:
+                learner = replace(learner, memory=(*learner.memory, self._consolidate(learner).key))
+            learner = self._learn(learner, name)
+            yield learner
+
+    def _at_one_go(self, order: Order) -> Iterator[Learner]:
+        _, *learners = accumulate(order, self._meet, initial=Learner())
+        lessons = tuple(learner.lesson for learner in learners if learner.lesson)
+        title = self._titled(f"fit {', then '.join(order)}")
+        fit = self._add(Fit(title, self.blueprint, None, lessons, self.training, self.plugin, ()))
+        for index, learner in enumerate(learners):
+            yield replace(learner, weights=Weights(fit.key, index))
+
+    def _learn(self, before: Learner, *names: str) -> Learner:
+        after = self._meet(before, *names)
+        assert after.lesson
+        plugin = self.plugin if before.weights or self.traits.acts_on_first_experience else None
+        history = f" after {', '.join(before.learned)}" if before.learned else ""
+        title = self._titled(f"fit {' and '.join(names)}{history}")
+        lessons = (after.lesson,)
+        fit = self._add(
+            Fit(
+                title, self.blueprint, before.weights, lessons, self.training, plugin, before.memory
+            )
+        )
+        memory = (*before.memory, fit.key) if plugin else ()
+        return replace(after, weights=Weights(fit.key), memory=memory)
+
+    def _meet(self, before: Learner, *names: str) -> Learner:
+        """What the network comes to know of inputs and targets, and the lesson that teaches it."""
+        train = tuple(self.part(name, "train") for name in names)
+        dev = tuple(self.part(name, self.fold.experiences[name].chooses_on) for name in names)
+        streams = sorted({stream for part in train for stream in part.streams})
+        encoders = dict(before.encoders)
+        encoders |= {name: self._represent(name, train) for name in streams if name not in encoders}
+        targets = before.targets
+        for part in train:
+            targets = extended(targets, part.classes)
+        weights = {one.name: self._class_weights(one, train) for one in targets if one.classes}
+        return Learner(
+            learned=(*before.learned, *names),
+            encoders=tuple(encoders.items()),
+            inputs=before.inputs | {tuple(part.streams) for part in train},
+            targets=targets,
+            lesson=Lesson(train, dev, {name: encoders[name] for name in streams}, targets, weights),
+        )
+
+    def _represent(self, stream: str, train: tuple[Part, ...]) -> Encoder:
+        having = [part for part in train if stream in part.streams]
+        representation = self.representations[stream]
+        title = f"represent {stream} from {' and '.join(part.experience for part in having)}"
+        streams = tuple(part.streams[stream] for part in having)
+        stage = self._add(Represent(title, representation, streams, self.blueprint.seed))
+        return Encoder(stage.key, representation)
+
+    def _consolidate(self, learner: Learner) -> Consolidate:
+        assert self.plugin and learner.weights and learner.lesson
+        ignored = self.traits.learning_options
+        options = {key: value for key, value in self.plugin.options.items() if key not in ignored}
+        stage = Consolidate(
+            title=self._titled(f"consolidate after {', '.join(learner.learned)}"),
+            blueprint=self.blueprint,
+            weights=learner.weights,
+            lesson=learner.lesson,
+            training=self.training,
+            memory=learner.memory,
+            method=replace(self.plugin, options=options).key,
+            plugin=self.plugin,
+        )
+        return self._add(stage)
+
+    def _class_weights(self, target: Target, train: tuple[Part, ...]) -> list[float]:
+        """Scaled to a mean of 1 over the training clips, so that a penalty keeps its strength."""
+        having = [part for part in train if target.name in part.labels]
+        counts = Counter(label for part in having for label in part.labels[target.name] if label)
+        if not counts:
+            return [1.0] * len(target.classes)
+        rule = self.fold.class_weighting(having[0].experience, target.name)
+        if rule == "balanced":
+            rule = {name: 1 / counts[name] for name in target.classes if counts[name]}
+        weights = {name: 1.0 if rule == "equal" else rule.get(name, 1.0) for name in target.classes}
+        mean = sum(weight * counts[name] for name, weight in weights.items()) / counts.total()
+        return [weight / mean for weight in weights.values()]
+
+    def _titled(self, action: str) -> str:
+        return f"{action}; {self.title}"
+
+    def _add(self, stage: AnyStage) -> AnyStage:
+        self.stages.setdefault(stage.key, stage)
+        return stage
+
+
+def _can_score(target: Target, part: Part) -> bool:
+    """A target counts as met once any of the experience's classes has been."""
+    classes = part.classes.get(target.name)
+    return classes is not None and (not classes or not set(classes).isdisjoint(target.classes))
+
+
+def _for_streams(learner: Learner, part: Part) -> dict[str, Encoder]:
+    encoders = dict(learner.encoders)
+    return {stream: encoders[stream] for stream in part.streams}

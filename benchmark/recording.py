@@ -1,0 +1,74 @@
+"""What the results folder is told about a study."""
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+from emolife.benchmark.data import PARTITIONS, Fold
+from emolife.benchmark.keys import digest
+from emolife.benchmark.plan import Plan
+from emolife.benchmark.scores import HEADLINE_METRICS
+from emolife.benchmark.study import Study
+from emolife.reports.record import (
+    ExperienceRecord,
+    FailureRecord,
+    PartitionRecord,
+    StrategyRecord,
+    StudyRecord,
+)
+
+_LIBRARIES = ("emolife", "avalanche-lib", "torch", "numba", "numpy", "opensmile")
+
+
+def study_record(
+    study: Study, folds: list[Fold], plan: Plan, failures: list[FailureRecord]
+) -> StudyRecord:
+    return StudyRecord(
+        title=study.file.title or Path(study.place.file).stem,
+        note=study.file.note,
+        experiences=[experience_record(name, folds) for name in study.experiences],
+        orders=[list(order) for order in study.orders],
+        targets={name: HEADLINE_METRICS[classes] for name, classes in folds[0].targets.items()},
+        inputs=study.compared_inputs,
+        models=list(study.models),
+        strategies=[
+            StrategyRecord(
+                label=label,
+                name=entry.name,
+                schedule=entry.traits.schedule,
+                baseline=entry.baseline,
+                settings=plan.settings[label],
+            )
+            for label, entry in study.strategies.items()
+        ],
+        seeds=study.seeds,
+        folds=len(folds),
+        compare=study.file.compare,
+        overlaps=plan.overlaps,
+        failures=failures,
+        settings=study.file.model_dump(mode="json"),
+        versions={"python": platform.python_version()} | {one: version(one) for one in _LIBRARIES},
+    )
+
+
+def experience_record(name: str, folds: list[Fold]) -> ExperienceRecord:
+    """With folds, the partitions are the first fold's."""
+    fold, experience = folds[0], folds[0].experiences[name]
+    partitions = {}
+    for partition in filter(experience.partition, PARTITIONS):
+        inputs = fold.study.compared_inputs
+        parts = [fold.part(name, partition, one, tuple(experience.targets)) for one in inputs]
+        partitions[partition] = PartitionRecord(
+            speakers=len(set(parts[0].speakers)),
+            recordings=len(parts[0].names),
+            minutes=max(sum(part.durations) for part in parts) / 60,
+            digest=digest(parts),
+        )
+    return ExperienceRecord(
+        name=name,
+        learned=experience.learned,
+        chooses_on=experience.chooses_on,
+        reports_on=experience.reports_on,
+        partitions=partitions,
+        notes=list(experience.notes),
+    )

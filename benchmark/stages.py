@@ -1,0 +1,169 @@
+"""The kinds of stage. Each holds all that decides its result, and nothing else, under one key.
+
+A fit is given train and dev parts only, so test data cannot reach it.
+"""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from emolife.benchmark.components import Component
+from emolife.benchmark.keys import Keyed, incidental
+from emolife.benchmark.parts import Part, Stream
+from emolife.models.targets import Target
+from emolife.strategies.catalogue import Training
+
+CURVE = "curve.jsonl"
+
+# For the progress bar and for estimates: one core's seconds per multiply-add of a forward pass.
+_SECONDS_PER_OPERATION = 8e-11
+_SECONDS_PER_STEP = 1e-6
+_TRAINING_PASSES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Stage(Keyed):
+    kind: ClassVar[str]
+    work: ClassVar[str]  # the function that does it, which only a worker imports
+
+    title: str = incidental()
+
+    @property
+    def needs(self) -> list[str]:
+        """The keys of the stages that come first."""
+        return []
+
+    @property
+    def seconds(self) -> float:
+        """A rough cost on one core, if nothing stops early."""
+        return 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Represent(Stage):
+    """An input's scalers and codebook are fitted."""
+
+    kind = "represent"
+    work = "emolife.benchmark.encoding:represent"
+
+    representation: Component
+    train: tuple[Stream, ...]
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder(Keyed):
+    """A fitted representation."""
+
+    stage: str
+    representation: Component
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint(Keyed):
+    """A network before it has met anything."""
+
+    model: Component
+    seed: int
+    entry_layers: bool
+
+    def pass_seconds(self, parts: tuple[Part, ...]) -> float:
+        per_step = _SECONDS_PER_STEP + _SECONDS_PER_OPERATION * self.model.operations
+        return per_step * sum(part.steps for part in parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Weights(Keyed):
+    """The network that a fit stage had after one of its lessons."""
+
+    stage: str
+    lesson: int = 0
+
+    @property
+    def file_name(self) -> str:
+        return f"model-{self.lesson}.safetensors"
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson(Keyed):
+    """One step of an order: one experience, or all of them for joint training."""
+
+    train: tuple[Part, ...]
+    dev: tuple[Part, ...]
+    encoders: dict[str, Encoder]  # by stream
+    targets: tuple[Target, ...]  # all that the model has met by then
+    class_weights: dict[str, list[float]]
+
+    @property
+    def needs(self) -> list[str]:
+        return [encoder.stage for encoder in self.encoders.values()]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit(Stage):
+    """A model learns one lesson, or a whole order if its plugin cannot be saved in between."""
+
+    kind = "fit"
+    work = "emolife.benchmark.learning:fit"
+
+    blueprint: Blueprint
+    parent: Weights | None
+    lessons: tuple[Lesson, ...]
+    training: Training
+    plugin: Component | None
+    memory: tuple[str, ...]  # the stages that hold the plugin's state, oldest first
+
+    @property
+    def needs(self) -> list[str]:
+        parent = [self.parent.stage] if self.parent else []
+        return [*parent, *self.memory, *(key for one in self.lessons for key in one.needs)]
+
+    @property
+    def seconds(self) -> float:
+        passes = self.blueprint.pass_seconds
+        epoch = sum(_TRAINING_PASSES * passes(one.train) + passes(one.dev) for one in self.lessons)
+        return 0.5 + self.training.epochs * epoch
+
+
+@dataclass(frozen=True, eq=False)
+class Consolidate(Stage):
+    """A strategy takes what it needs from the lesson just learned."""
+
+    kind = "consolidate"
+    work = "emolife.benchmark.learning:consolidate"
+
+    blueprint: Blueprint
+    weights: Weights
+    lesson: Lesson
+    training: Training
+    memory: tuple[str, ...]
+    method: str  # the plugin's key without its learning options
+    plugin: Component = incidental()
+
+    @property
+    def needs(self) -> list[str]:
+        return [self.weights.stage, *self.memory]
+
+    @property
+    def seconds(self) -> float:
+        return 0.5 + 3 * _TRAINING_PASSES * self.blueprint.pass_seconds(self.lesson.train)
+
+
+@dataclass(frozen=True, eq=False)
+class Predict(Stage):
+    """One model is scored on one partition."""
+
+    kind = "predict"
+    work = "emolife.benchmark.predicting:predict"
+
+    blueprint: Blueprint
+    weights: Weights
+    encoders: dict[str, Encoder]
+    part: Part
+
+    @property
+    def needs(self) -> list[str]:
+        return [self.weights.stage]
+
+    @property
+    def seconds(self) -> float:
+        return 0.05 + self.blueprint.pass_seconds((self.part,))

@@ -1,0 +1,137 @@
+"""A study's YAML: its text, its preset, and the place of each value for messages."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from emolife.benchmark.presets import PRESETS
+from emolife.scenarios.corpora.text import read_text
+from emolife.scenarios.faults import DataError, suggestion
+
+MOST_BYTES = 1_000_000
+MOST_VALUES = 100_000  # after aliases are expanded
+MOST_DEPTH = 20
+
+Keys = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a value stands in a study. `place / "training"` is one level further in."""
+
+    file: str
+    folder: Path  # relative paths start here
+    lines: Mapping[Keys, int]
+    keys: Keys = ()
+
+    def __truediv__(self, key: object) -> "Place":
+        return replace(self, keys=(*self.keys, str(key)))
+
+    def fault(self, cause: str) -> DataError:
+        nearest = (self.keys[:length] for length in range(len(self.keys), 0, -1))
+        line = next((f", line {self.lines[keys]}" for keys in nearest if keys in self.lines), "")
+        named = ".".join(key for key in self.keys if not key.isdigit())
+        return DataError(": ".join(part for part in (self.file + line, named, cause) if part))
+
+    def path(self, typed: str | Path) -> Path:
+        return (self.folder / Path(str(typed).replace("\\", "/")).expanduser()).resolve()
+
+
+def read_study(study: Path | str | Mapping[str, Any]) -> tuple[dict[str, Any], Place]:
+    """A study's values, with those of its preset beneath them."""
+    if isinstance(study, Mapping):
+        values, place = _plain(study), Place("the study", Path.cwd(), {})
+    else:
+        values, place = _read(Path(study))
+    if (name := values.get("extends")) is None:
+        return values, place
+    if str(name) not in PRESETS:
+        advice = suggestion(str(name), PRESETS)
+        raise (place / "extends").fault(f"there is no preset '{name}'. {advice}")
+    preset, _ = _read(PRESETS[name])
+    merged = {
+        key: _over(preset[key], values[key]) for key in ("model", "training") if key in values
+    }
+    return preset | values | merged, place
+
+
+def _over(preset: Any, own: Any) -> Any:
+    """One method's options change key by key, unless another method is named."""
+    mappings = isinstance(preset, dict) and isinstance(own, dict)
+    return preset | own if mappings and own.get("name") in (None, preset.get("name")) else own
+
+
+def _read(file: Path) -> tuple[dict[str, Any], Place]:
+    place = Place(str(file), file.absolute().parent, {})
+    yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _TextKeepingConstructor
+    try:
+        if file.stat().st_size > MOST_BYTES:
+            raise place.fault(f"a study may have {MOST_BYTES:,} bytes. Is this the right file?")
+        root = yaml.compose(read_text(file))
+        if not isinstance(root, MappingNode):
+            raise place.fault("a study is a YAML mapping, with `experiences` and `targets`.")
+        place = replace(place, lines=_lines(root, place))
+        return _plain(yaml.constructor.construct_document(root)), place
+    except OSError as error:
+        raise place.fault(f"{error.strerror}.") from None
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1
+        raise DataError(f"{file}, line {line}: this is not valid YAML: {error.problem}.") from None
+    except (YAMLError, RecursionError, TypeError) as error:
+        raise place.fault(f"this is not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _lines(root: Node, place: Place) -> dict[Keys, int]:
+    lines: dict[Keys, int] = {}
+    pending: list[tuple[Keys, Node]] = [((), root)]
+    seen = 0
+    while pending:
+        keys, node = pending.pop()
+        if (seen := seen + 1) > MOST_VALUES or len(keys) > MOST_DEPTH:
+            raise place.fault(f"a study may have {MOST_VALUES:,} values, {MOST_DEPTH} levels deep.")
+        children = []
+        if isinstance(node, MappingNode):
+            children = [(str(key.value), key, child) for key, child in node.value]
+        elif isinstance(node, SequenceNode):
+            children = [(str(index), child, child) for index, child in enumerate(node.value)]
+        for name, start, child in children:
+            lines[*keys, name] = start.start_mark.line + 1
+            pending.append(((*keys, name), child))
+    return lines
+
+
+def _plain(value: Any) -> Any:
+    """As JSON would hold it, with text for keys: an experience may be called 2019."""
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+class _TextKeepingConstructor(SafeConstructor):
+    """Ids such as 03, 1_2 and 12e345678, and dates, stay as they were typed."""
+
+    def number(self, node: ScalarNode) -> Any:
+        plain = re.fullmatch(r"[-+]?(?!0\d)[\d.][\d.eE+-]*", node.value)
+        if not plain or not math.isfinite(float(node.value)):
+            return node.value
+        return int(node.value) if node.tag.endswith(":int") else float(node.value)
+
+
+for _kind in ("int", "float", "timestamp"):
+    _TextKeepingConstructor.add_constructor(
+        f"tag:yaml.org,2002:{_kind}",
+        SafeConstructor.construct_yaml_str
+        if _kind == "timestamp"
+        else _TextKeepingConstructor.number,
+    )

@@ -1,0 +1,36 @@
+"""Doing one stage, in whichever process."""
+
+import pkgutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from emolife.benchmark.stages import Stage
+from emolife.reports.folder import ResultsFolder
+from emolife.scenarios.faults import DataError
+from emolife.scenarios.loading import explain
+
+
+@dataclass(frozen=True)
+class Workbench:
+    folder: ResultsFolder  # for reading the stages that came first
+    scratch: Path  # for this stage's files
+    record: dict[str, Any]  # for its `stage.json`
+    device: str
+
+
+def perform(stage: Stage, folder: ResultsFolder, device: str) -> str | None:
+    """Write the stage into the folder, or say why it failed."""
+    try:
+        work = pkgutil.resolve_name(stage.work)
+        with folder.writing_stage(stage.key) as (scratch, record):
+            started = time.perf_counter()
+            work(stage, Workbench(folder, scratch, record, device))
+            seconds = time.perf_counter() - started
+            record.update(kind=stage.kind, title=stage.title, needs=stage.needs, seconds=seconds)
+    except (DataError, FloatingPointError) as error:
+        return str(error)
+    except Exception as error:
+        return explain(error)
+    return None
