@@ -78,6 +78,8 @@ class Files:
 
 def missing_file(origin: str, column: str, path: Path) -> str:
     """The fault of a file that is not there, with the nearest one that is."""
+    if os.path.isdir(path):  # noqa: PTH112
+        return f"{origin}: {column} names the folder {path}. Name one file in it."
     folder = next(parent for parent in path.parents if os.path.isdir(parent))  # noqa: PTH112
     step = path.relative_to(folder).parts[0]
     beside = sorted(entry.name for entry in folder.glob("*") if entry.name != step)

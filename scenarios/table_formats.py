@@ -185,22 +185,26 @@ def _delimited(text: str) -> Grid:
 
 
 def _split(text: str, separator: str, quote: str) -> pa.Array:
-    if quote in text:
-        return _gathered(_unquoted(text, separator, quote))
-    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").values
-    return pc.split_pattern(lines, separator).cast(_ROW)
+    """Arrow splits far faster than the csv module, so it takes the lines after the last quote."""
+    cut = (text.find("\n", text.rfind(quote)) + 1 or len(text)) if quote in text else 0
+    lines = pc.split_pattern(pa.array([text[cut:]], pa.large_string()), "\n").values
+    rows = pc.split_pattern(lines, separator).cast(_ROW)
+    if not cut:
+        return rows
+    return pa.concat_arrays([_gathered(_unquoted(text[:cut], separator, quote)), rows])
 
 
 def _unquoted(text: str, separator: str, quote: str) -> Iterator[list[str]]:
-    lines = (line[0] for line in re.finditer(r"[^\n]*\n", text + "\n"))
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
     rows = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
     number, last_line, width = 1, 0, 2
     try:
         for row in rows:
             # A stray quote swallows the rows after it, which would otherwise vanish unseen.
-            if rows.line_num > last_line + 1 and any(
+            swallowed = rows.line_num > last_line + 1 and any(
                 cell.partition("\n")[2].count(separator) >= width - 1 for cell in row
-            ):
+            )
+            if swallowed or (row and row[-1].endswith("\n") and text.count(quote) % 2):
                 raise csv.Error
             yield row
             number, last_line, width = number + 1, rows.line_num, max(width, len(row))

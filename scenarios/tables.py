@@ -1,8 +1,8 @@
 """The one table reader: any table, as people save it, as named columns of text or numbers."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,6 @@ from emolife.scenarios.table_headers import below_header, extent
 
 UNNAMED = "Unnamed: "  # and its position: a column without a name, as pandas calls it
 
-_MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _DECIMAL_COMMA = r"^\s*[-+]?(0,\d+|\d{4,},\d+|\d+,(\d\d?|\d{4,}))([eE][-+]?\d+)?\s*$"
 _CELLS_AT_ONCE = 1 << 20
 
@@ -29,6 +28,7 @@ class Table:
     has_header: bool  # false if the caller named the columns, or they are only numbered
     _positions: dict[str, int]
     _cells: Grid | TypedColumns
+    _has_decimal_commas: bool
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -102,11 +102,7 @@ class Table:
     def _parsed(self, cells: pa.Array) -> np.ndarray:
         if pa.types.is_large_string(cells.type):
             _refuse(cells.is_null(), cells, "is missing, as the row ends early. Is it cut short?")
-            cells = pc.utf8_trim_whitespace(cells)
-            try:
-                floats = cells.cast(pa.float64())
-            except pa.ArrowInvalid:
-                floats = self._as_typed(cells)
+            floats = self._as_typed(pc.utf8_trim_whitespace(cells))
         else:
             floats = cells.cast(pa.float64(), safe=False)
         _refuse(pc.is_inf(floats), cells, "holds '{}', which is infinite. Leave it empty instead.")
@@ -115,36 +111,23 @@ class Table:
     def _as_typed(self, cells: pa.Array) -> pa.Array:
         """Numbers with marks for missing ones, decimal commas or typographic minus signs."""
         missing = pc.is_in(pc.ascii_lower(cells), pa.array(MISSING, pa.large_string()))
-        cells = pc.if_else(missing, None, cells)
-        with suppress(pa.ArrowInvalid):
-            return cells.cast(pa.float64())
+        plain = cells = pc.if_else(missing, None, cells) if missing.true_count else cells
         mark = "." if self._has_decimal_commas else ","
-        if pc.any(marked := pc.match_substring(cells, mark)).as_py():
+        if _mentions(cells, mark):
             _refuse(
-                pc.and_(marked, pc.match_substring_regex(cells, _MAYBE_THOUSANDS)),
+                pc.match_substring_regex(cells, rf"^[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}$"),
                 cells,
                 "holds '{}', whose mark could be for decimals or for thousands. "
                 "Save the numbers with decimal points and no thousands marks.",
             )
-        plain = pc.replace_substring(pc.replace_substring(cells, ",", "."), MINUS, "-")
+        for typed, usual in ((",", "."), (MINUS, "-")):
+            plain = pc.replace_substring(plain, typed, usual) if _mentions(plain, typed) else plain
         try:
             return plain.cast(pa.float64())
         except pa.ArrowInvalid:
             junk = pc.invert(pc.match_substring_regex(cells, NUMBER))
             _refuse(junk, cells, "holds '{}', which is not a number.")
             raise
-
-    @cached_property
-    def _has_decimal_commas(self) -> bool:
-        """Whether any cell of the file can be read no other way."""
-        cells = self._cells
-        arrays = [cells.cells] if isinstance(cells, Grid) else cells.columns
-        blocks = (
-            array.slice(first, 10_000).cast(pa.large_string())
-            for array in arrays
-            for first in range(0, len(array), 10_000)
-        )
-        return any(pc.any(pc.match_substring_regex(b, _DECIMAL_COMMA)).as_py() for b in blocks)
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
@@ -159,6 +142,11 @@ class Table:
                 f"{self.path}: has no column '{column}'. {suggestion(column, self.columns)}"
             )
         return self._positions[found]
+
+
+def _mentions(cells: pa.Array, text: str) -> bool:
+    """Whether any cell may hold this text: one search of their bytes, not one per cell."""
+    return re.search(re.escape(text.encode()), cells.buffers()[2] or b"") is not None
 
 
 def _texts(cells: pa.Array) -> list[str]:
@@ -196,7 +184,7 @@ def read_table(path: Path, *, header: Sequence[str] | None = None) -> Table:
                 f"{path}: has no header and {width} columns, where {len(names)} were expected "
                 f"({', '.join(names)}). Add a header row."
             )
-    table = Table(path, has_header, _positions(path, names, cells), cells)
+    table = Table(path, has_header, _positions(path, names, cells), cells, _decimal_commas(cells))
     if isinstance(cells, Grid):
         _refuse_extra_cells(table, cells, len(names))
     return table
@@ -211,6 +199,14 @@ def _positions(path: Path, names: list[str], cells: Grid | TypedColumns) -> dict
         for position, name in enumerate(names)
         if name or _filled(cells.take([position])).true_count
     }
+
+
+def _decimal_commas(cells: Grid | TypedColumns) -> bool:
+    """Whether any cell of the file can be read no other way."""
+    if not isinstance(cells, Grid) or not _mentions(flat := cells.cells, ","):
+        return False
+    blocks = (flat.slice(first, 10_000) for first in range(0, len(flat), 10_000))
+    return any(pc.match_substring_regex(block, _DECIMAL_COMMA).true_count for block in blocks)
 
 
 def _filled(cells: pa.Array) -> pa.Array:

@@ -150,6 +150,7 @@ def test_three_decimals_are_settled_by_the_rest_of_the_file(saved):
         ("a;b\n1;500\n2;1,500\n", "row 3: column 'b' holds '1,500', whose mark could be"),
         ("a;b\n0,5;500\n1,5;1.500\n", "row 3: column 'b' holds '1.500', whose mark could be"),
         ('a,b\n1,"2\n3,4\n5,6\n', r"row 2: a quote \(\"\) is not closed"),
+        ('a,b\n1,2\n3,"4\n5,6\n', r"row 3: a quote \(\"\) is not closed"),
         ("a,b,b\n1,2,3\n", "two columns named 'b'"),
         ("a,bb\n1,2\n", "no column 'b'. Did you mean 'bb'"),
         ("\n,,\n", "is empty"),
