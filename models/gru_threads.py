@@ -14,7 +14,7 @@ import torch
 from emolife.models.gru_products import TILE_ROWS
 
 # Below this many multiplications, waking a thread takes about as long as it saves.
-_WORTH_A_THREAD = 8_000_000
+_WORTH_A_THREAD = 6_000_000
 
 
 @cache

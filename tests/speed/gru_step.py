@@ -1,6 +1,6 @@
 """Time a GRU training step against torch.nn.GRU's; exit with status 1 if a target is missed.
 
-torch.nn.GRU is given its fastest input, the padded batch: packing makes it slower still.
+torch.nn.GRU is given the padded batch, not a packed one. The data is random.
 """
 
 import argparse
