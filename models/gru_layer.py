@@ -18,7 +18,8 @@ from emolife.models.gru_threads import spread
 
 Integers = NDArray[np.int64]
 
-_FRAMES_PER_THREAD = 512
+# This decides the order of the gradients' sums, so it must not vary with the machine.
+_RUN_FRAMES = 768
 
 
 class Cell(NamedTuple):
@@ -47,10 +48,9 @@ def schedule(lengths: Integers, time: int, reverse: bool) -> list[Run]:
     recordings = order[ranks]
     rows = recordings * time + (lengths[recordings] - 1 - steps if reverse else steps)
     sizes = np.bincount(steps)
-    frames_per_run = _FRAMES_PER_THREAD * torch.get_num_threads()
     runs, step, frame = [], 0, 0
     while step < len(sizes):
-        run = sizes[step : step + max(1, frames_per_run // sizes[step])]
+        run = sizes[step : step + max(1, _RUN_FRAMES // sizes[step])]
         frames = slice(frame, frame + run.sum())
         runs.append(Run(run, rows[frames], frames))
         step, frame = step + len(run), frames.stop

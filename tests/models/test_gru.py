@@ -61,7 +61,7 @@ def assert_equal(ours, theirs):
         (5, 2, 8, [1, 1, 1], 0),
         (5, 2, 16, [1, 1, 1], 2),
         (33, 1, 130, [6, 2, 5], 0),
-        (3, 2, 5, [1 + i % 4 for i in range(700)], 0),
+        (3, 2, 5, [1 + i % 4 for i in range(900)], 0),
         (4, 1, 12, [2500, 1100], 0),
     ],
 )
@@ -128,7 +128,7 @@ def test_threads_change_no_bit(threads):
 
 def test_backward_can_be_repeated_in_eval_mode():
     model = GRU(5, 2, 11, dropout=0.5).eval()
-    x, lengths, _ = batch_for(model, [700, 30])
+    x, lengths, _ = batch_for(model, [900, 30])
     states = model(x, lengths)
     for probe in torch.randn(3, *states.shape):
         gradients = torch.autograd.grad(states, [x, *model.parameters()], probe, retain_graph=True)
