@@ -201,6 +201,12 @@ class SpeechEncoder(Pretrained):
     rate: float | None = Field(
         None, gt=0, description="Average down to this many frames a second, for a smaller cache."
     )
+    silence: int = Field(
+        4,
+        ge=0,
+        le=30,
+        description="Seconds that Whisper hears after a clip. 30 is its own padding.",
+    )
 
 
 class ActionUnits(BuiltIn):

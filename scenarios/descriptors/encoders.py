@@ -18,7 +18,6 @@ from emolife.scenarios.frames import Frames
 
 PIECE = 20  # seconds of a long recording that are encoded at once
 CONTEXT = 2  # seconds heard on either side of a piece
-SILENCE = 1  # seconds that Whisper hears after the speech
 
 _LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 _UNUSED = ("masked_spec_embed", "pooler.", "decoder.")
@@ -71,17 +70,17 @@ class Encoder:
 
 
 class Whisper:
-    """Given only the positions that the speech fills, it is spared padding every clip to 30 s."""
+    """Given only the positions that it needs, it is spared padding every clip to 30 s."""
 
     hop, first_centre = 320, 0.0  # samples
 
-    def __init__(self, encoder: Encoder, prepare: Any) -> None:
-        self.encoder, self.prepare = encoder, prepare
+    def __init__(self, encoder: Encoder, prepare: Any, silence: int) -> None:
+        self.encoder, self.prepare, self.silence = encoder, prepare, silence
         self.positions = encoder.network.embed_positions.weight
 
     def __call__(self, samples: np.ndarray) -> np.ndarray:
         heard = math.ceil(len(samples) / self.hop)
-        count = min(heard + SILENCE * RATE // self.hop, len(self.positions))
+        count = min(heard + self.silence * RATE // self.hop, len(self.positions))
         network = self.encoder.network
         network.config.max_source_positions = count
         network.embed_positions = nn.Embedding.from_pretrained(self.positions[:count])
@@ -107,11 +106,12 @@ class Wav2Vec:
 
 
 class SpeechEncoder:
-    def __init__(self, model: str, layer: int, rate: float | None) -> None:
+    def __init__(self, model: str, layer: int, rate: float | None, silence: int) -> None:
         encoder = Encoder(model, layer)
         prepare = transformers.AutoFeatureExtractor.from_pretrained(model, **_LOCAL)
-        family = Whisper if encoder.config.model_type == "whisper" else Wav2Vec
-        self.encode, self.columns, self.rate = family(encoder, prepare), encoder.columns, rate
+        whisper = encoder.config.model_type == "whisper"
+        self.encode = Whisper(encoder, prepare, silence) if whisper else Wav2Vec(encoder, prepare)
+        self.columns, self.rate = encoder.columns, rate
 
     def from_audio(self, samples: np.ndarray) -> Frames:
         rows = self._rows(at_least(samples, 0.05))

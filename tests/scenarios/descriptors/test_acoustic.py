@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import opensmile
 import pandas as pd
@@ -157,3 +160,30 @@ def test_blocks_and_spans_equal_one_whole_reading(tmp_path, monkeypatch, name, s
     whole, _ = soundfile.read(path, 64_000)
     np.testing.assert_allclose(read(path), whole, atol=1e-4)
     np.testing.assert_allclose(read(path, start=2.5, end=3), whole[40_000:48_000], atol=1e-3)
+
+
+LONG_RECORDING = """
+import os, signal, threading, numpy, psutil
+from emolife.scenarios.descriptors.smile import Mfcc
+
+extractor, samples = Mfcc(deltas=False), numpy.ones(120 * 16_000, "f4") / 2
+process, sizes = psutil.Process(), []
+
+def watch():
+    for _ in range(10):
+        sizes.append(process.memory_info().rss)
+        threading.Event().wait(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    threading.Thread(target=watch).start()
+    for _ in range(20):
+        extractor.from_audio(samples)
+except KeyboardInterrupt:
+    print(max(sizes) - sizes[0])
+"""
+
+
+def test_a_long_recording_takes_little_memory_and_can_be_interrupted():
+    assert int(subprocess.check_output([sys.executable, "-c", LONG_RECORDING])) < 50e6

@@ -11,7 +11,6 @@ from emolife.scenarios.faults import DataError
 from support.media import describe, faults_of, recording, voice, write_audio
 
 transformers = pytest.importorskip("transformers", reason="needs the pretrained extra")
-encoders = pytest.importorskip("emolife.scenarios.descriptors.encoders")
 
 
 def tiny_wav2vec(folder, seed=0):
@@ -115,16 +114,16 @@ def test_wav2vec2(tmp_path):
     np.testing.assert_allclose(frames.values, expected, atol=1e-3)
 
 
-def test_whisper(tmp_path, monkeypatch):
+def test_whisper(tmp_path):
     name = "openai/whisper-tiny"
     method, padded = SpeechEncoder(model=name, layer=2), hidden_states(downloaded(name), voice(2))
     long = describe(method, clip(tmp_path, 21)).load()
     np.testing.assert_allclose(long.times, 0.02 * np.arange(1050))
 
-    monkeypatch.setenv("EMOLIFE_CACHE", str(tmp_path))
-    monkeypatch.setattr(encoders, "SILENCE", 30)
-    frames = describe(method, clip(tmp_path, 2)).load()
-    np.testing.assert_allclose(frames.values, padded[2][:100], atol=1e-3)
+    full = describe(SpeechEncoder(model=name, layer=2, silence=30), clip(tmp_path, 2)).load()
+    np.testing.assert_allclose(full.values, padded[2][:100], atol=1e-3)
+    quick = describe(method, clip(tmp_path, 2)).load()
+    assert np.corrcoef(quick.values.ravel(), full.values.ravel())[0, 1] > 0.95
 
 
 def test_a_real_face_through_dinov2(real_face):
