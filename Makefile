@@ -3,15 +3,20 @@ BIN := $(CURDIR)/.venv/bin
 READY := .venv/.ready
 FOLDERS := benchmark models reports scenarios strategies
 
-.PHONY: install demo test lint speed
+.PHONY: install install-video demo test lint reference speed
 
 install: $(READY)
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet "pip>=25.1"
-	$(BIN)/pip install --quiet --constraint constraints.txt --group dev --editable ".[pretrained,video]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --group dev --editable ".[pretrained]"
 	touch $@
+
+# dlib is compiled from source, which takes minutes. Without it, its tests are skipped.
+install-video: $(READY)
+	DLIB_USE_CUDA=OFF DLIB_NO_GUI_SUPPORT=ON \
+		$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[video]"
 
 demo: $(READY)
 	$(BIN)/emolife demo
@@ -26,6 +31,9 @@ lint: $(READY)
 	mkdir -p .venv/linked && ln -sfn "$(CURDIR)" .venv/linked/emolife
 	cd .venv/linked && $(BIN)/mypy --config-file emolife/pyproject.toml $(FOLDERS:%=-p emolife.%)
 	cd .venv/linked && $(BIN)/lint-imports --config emolife/pyproject.toml
+
+reference: $(READY)
+	$(BIN)/python -m emolife.benchmark.reference > docs/reference.md
 
 speed: $(READY)
 	$(BIN)/python tests/speed/gru_step.py

@@ -86,7 +86,7 @@ def _refuse_lacking_signals(study: Study, experience: Experience, contents: Cont
     has = {*contents.media, *(f"features:{features}" for features in contents.features)}
     for compared in study.compared_inputs:
         for stream in study.streams_of(name, compared):
-            method = study.streams[stream].descriptors(experience)
+            method = study.streams[stream].descriptors(experience.name, experience.recordings)
             if has.isdisjoint(map(method.column, method.signals())):
                 raise DataError(
                     f"The input '{stream}' needs {method.column(method.signals()[0])}, which "

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from emolife.benchmark.keys import Keyed, incidental
+from emolife.benchmark.keys import Keyed
 from emolife.benchmark.study_file import Place
 from emolife.benchmark.sweeps import Sweep, mapping, sweep, validated
-from emolife.models.catalogue import TYPICAL_OPERATIONS, Method
+from emolife.models.options import TYPICAL_OPERATIONS, Method
 from emolife.scenarios.faults import DataError, suggestion
 from emolife.scenarios.loading import fingerprint, resolve
 
@@ -20,7 +20,7 @@ class Component(Keyed):
     name: str
     version: int | str  # a method's revision, or the hash of a user's file
     options: dict[str, Any]
-    implementation: str = incidental()
+    implementation: str = field(compare=False)
     operations: int = field(default=TYPICAL_OPERATIONS, compare=False)  # a step, for estimates
 
     def build(self, *arguments: Any) -> Any:

@@ -1,15 +1,15 @@
 """A study's data, validated, as the parts that its stages read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from emolife.benchmark.parts import Part, Stream, kept_columns
 from emolife.benchmark.study import Study
-from emolife.scenarios.assembly import load_experiences, targets_of
+from emolife.scenarios.assembly import Unassembled, load_experiences, targets_of
 from emolife.scenarios.descriptors.extraction import Description, Spread
-from emolife.scenarios.descriptors.survey import survey
+from emolife.scenarios.descriptors.survey import Request, survey
 from emolife.scenarios.experience import Experience, Recording
 from emolife.scenarios.faults import Faults, suggestion
 
@@ -94,21 +94,34 @@ class Fold:
 def load_data(study: Study, spread: Spread) -> list[Fold]:
     """Read and check everything short of extracting descriptors, or list every fault."""
     faults, folds = Faults(), []
-    for experiences in load_experiences(study.experiences, study.targets, study.folds):
-        wanted = {}
-        for name, experience in experiences.items():
-            used = {s for one in study.compared_inputs for s in study.streams_of(name, one)}
-            for stream in sorted(used):
-                with faults.collected():
-                    method = study.streams[stream].descriptors(experience)
-                    wanted |= {(one, stream): (one, method) for one in experience.recordings}
-        with faults.collected():
-            described = survey(list(wanted.values()), spread)
-            folds.append(Fold(study, experiences, dict(zip(wanted, described, strict=True))))
+    try:
+        loaded = load_experiences(study.experiences, study.targets, study.folds)
+    except Unassembled as error:
+        faults.add(*error.faults)
+        _describe(study, error.sound, spread, faults)
+        loaded = []
+    for experiences in loaded:
+        recordings = {name: experience.recordings for name, experience in experiences.items()}
+        folds.append(Fold(study, experiences, _describe(study, recordings, spread, faults)))
     for fold in folds[:1]:
         faults.add(*stream_faults(fold))
     faults.raise_any()
     return folds
+
+
+def _describe(
+    study: Study, experiences: Mapping[str, Sequence[Recording]], spread: Spread, faults: Faults
+) -> dict[tuple[Recording, str], Description]:
+    wanted: dict[tuple[Recording, str], Request] = {}
+    for name, recordings in experiences.items():
+        used = {stream for one in study.compared_inputs for stream in study.streams_of(name, one)}
+        for stream in sorted(used if recordings else ()):
+            with faults.collected():
+                method = study.streams[stream].descriptors(name, recordings)
+                wanted |= {(one, stream): (one, method) for one in recordings}
+    with faults.collected():
+        return dict(zip(wanted, survey(list(wanted.values()), spread), strict=True))
+    return {}
 
 
 def stream_faults(fold: Fold, extracted: bool = False) -> Iterator[str]:

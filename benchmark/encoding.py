@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -13,7 +14,7 @@ from emolife.benchmark.alignment import step_times
 from emolife.benchmark.parts import Part, Stream, kept_columns
 from emolife.benchmark.stages import Encoder, Represent
 from emolife.benchmark.workbench import Workbench
-from emolife.models.representation import Moments
+from emolife.models.representations.base import Moments
 from emolife.models.seeding import generator_for
 from emolife.scenarios.frames import Frames
 
@@ -28,43 +29,62 @@ def represent(stage: Represent, bench: Workbench) -> None:
     save_file(state, bench.scratch / "representation.safetensors")
 
 
+class Encoded(NamedTuple):
+    """One stream of one recording."""
+
+    values: np.ndarray  # [step, width]
+    observed: np.ndarray  # [step]: false where its descriptors were missing or interpolated
+
+    def held(self, steps: int) -> "Encoded":
+        """A vector for the whole recording stands at every step."""
+        if len(self.values) == steps:
+            return self
+        return Encoded(self.values.repeat(steps, 0), self.observed.repeat(steps))
+
+
 def encode(
-    part: Part, encoders: dict[str, Encoder], bench: Workbench
-) -> list[dict[str, np.ndarray]]:
-    """For each recording, each stream's `[step, width]`, all on the same steps."""
+    part: Part, encoders: dict[str, Encoder], bench: Workbench, training: bool = False
+) -> list[dict[str, Encoded]]:
+    """Each recording's streams, all on the same steps."""
     streams = {
-        name: _encoded(stream, encoders[name], part.durations, part.rate, bench)
+        name: _encoded(stream, encoders[name], part.durations, part.rate, training, bench)
         for name, stream in part.streams.items()
     }
     recordings = []
     for index, duration in enumerate(part.durations):
-        arrays = {name: encoded[index] for name, encoded in streams.items()}
-        longest = max(len(array) for array in arrays.values())
+        own = {name: encoded[index] for name, encoded in streams.items()}
+        longest = max(len(one.values) for one in own.values())
         steps = longest if part.per_clip else len(step_times(duration, part.rate))
-        recordings.append({name: _held(array, steps) for name, array in arrays.items()})
+        recordings.append({name: one.held(steps) for name, one in own.items()})
     return recordings
 
 
-def _held(array: np.ndarray, steps: int) -> np.ndarray:
-    """A vector for the whole recording stands at every step."""
-    return array if len(array) == steps else np.repeat(array, steps, axis=0)
-
-
 @cached(
-    LRUCache(_CACHED_BYTES, getsizeof=lambda arrays: sum(array.nbytes for array in arrays)),
-    key=lambda stream, encoder, durations, rate, bench: (stream.key, encoder.key, durations, rate),
+    LRUCache(_CACHED_BYTES, getsizeof=lambda encoded: sum(one.values.nbytes for one in encoded)),
+    key=lambda stream, encoder, *others: (stream.key, encoder.key, *others[:-1]),
 )
 def _encoded(
-    stream: Stream, encoder: Encoder, durations: tuple[float, ...], rate: float, bench: Workbench
-) -> list[np.ndarray]:
+    stream: Stream,
+    encoder: Encoder,
+    durations: tuple[float, ...],
+    rate: float,
+    training: bool,
+    bench: Workbench,
+) -> list[Encoded]:
     representation = encoder.representation.build()
     representation.load_state_dict(
         load_file(bench.folder.stage(encoder.stage) / "representation.safetensors")
     )
-    return [
-        np.asarray(representation.transform(frames, step_times(duration, rate), rate), np.float32)
-        for frames, duration in zip(_frames(stream), durations, strict=True)
-    ]
+    representation.training = training
+    encoded = []
+    for description, frames, duration in zip(
+        stream.descriptions, _frames(stream), durations, strict=True
+    ):
+        steps, seen = step_times(duration, rate), description.observed()
+        values = np.asarray(representation.transform(frames, steps, rate), np.float32)
+        at_steps = np.interp(steps, frames.times, seen) >= 0.5
+        encoded.append(Encoded(values, at_steps if len(values) > 1 else np.array([seen.any()])))
+    return encoded
 
 
 def _frames(stream: Stream) -> Iterator[Frames]:

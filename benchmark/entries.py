@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from emolife.benchmark.components import Component, components, named
 from emolife.benchmark.study_file import Place
-from emolife.benchmark.sweeps import Sweep, crossed, describe, mapping, sweep, validated
+from emolife.benchmark.sweeps import Choice, Sweep, crossed, describe, mapping, sweep, validated
 from emolife.models.catalogue import MODELS
 from emolife.scenarios.faults import Faults
 from emolife.scenarios.loading import resolve
@@ -52,9 +52,7 @@ def strategy_entries(raw: Any, training: dict[str, Any], place: Place) -> dict[s
         trainings = training_sweep(training | own, at / "training")
         plugins = components(keys, STRATEGIES, "strategy", at, also=["label", "training"])
         first = plugins[0].value
-        acting = [
-            replace(one, value=one.value if first.implementation else None) for one in plugins
-        ]
+        acting: Sweep[Any] = plugins if first.implementation else [Choice({}, None)]
         traits = _declared(first.name) if keys["name"] in STRATEGIES else _observed(first, at)
         return StrategyEntry(first.name, traits, crossed([acting, trainings], at))
 

@@ -1,6 +1,7 @@
 """A partition as torch examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -12,34 +13,56 @@ from emolife.benchmark.stages import Encoder
 from emolife.benchmark.workbench import Workbench
 from emolife.models.batches import Example, Inputs, chunks
 from emolife.models.targets import Target
+from emolife.scenarios.faults import DataError
 from emolife.scenarios.frames import Trace
+from emolife.strategies.catalogue import Training
 
 
-def sequences(part: Part, encoders: dict[str, Encoder], bench: Workbench) -> list[Inputs]:
+def sequences(
+    part: Part, encoders: dict[str, Encoder], bench: Workbench, training: bool = False
+) -> list[Inputs]:
+    # Copies: the arrays are cached, and a plugin may change its inputs in place.
     return [
         Inputs(
-            # Copies: the arrays are cached, and a plugin may change its inputs in place.
-            {name: torch.tensor(array[None]) for name, array in streams.items()},
-            torch.tensor([len(next(iter(streams.values())))]),
-            part.experience,
-            part.per_clip,
+            streams={name: torch.tensor(one.values[None]) for name, one in own.items()},
+            lengths=torch.tensor([len(next(iter(own.values())).values)]),
+            experience=part.experience,
+            per_clip=part.per_clip,
+            extras={
+                f"observed:{name}": torch.tensor(one.observed[None]) for name, one in own.items()
+            },
         )
-        for streams in encode(part, encoders, bench)
+        for own in encode(part, encoders, bench, training)
     ]
+
+
+def training_examples(
+    part: Part,
+    encoders: dict[str, Encoder],
+    targets: Sequence[Target],
+    training: Training,
+    bench: Workbench,
+) -> list[Example]:
+    part = replace(part, rate=training.rate or part.rate)
+    inputs = sequences(part, encoders, bench, training=True)
+    if labelled := examples(part, inputs, targets, training.chunk):
+        return labelled
+    raise DataError(f"{part.experience} has no training label left. Is its `delay` too long?")
 
 
 def examples(
     part: Part, inputs: Sequence[Inputs], targets: Sequence[Target], chunk: float | None = None
 ) -> list[Example]:
     """The sequences that have any label, with traces cut into chunks of `chunk` seconds."""
-    whole = [(one, _labels(part, index, one, targets)) for index, one in enumerate(inputs)]
+    whole = [(one, labels_of(part, index, one, targets)) for index, one in enumerate(inputs)]
     if chunk and not part.per_clip:
         steps = max(round(chunk * part.rate), 1)
         whole = [piece for example in whole for piece in chunks(example, steps)]
     return [example for example in whole if not example[1].isnan().all()]
 
 
-def _labels(part: Part, index: int, inputs: Inputs, targets: Sequence[Target]) -> torch.Tensor:
+def labels_of(part: Part, index: int, inputs: Inputs, targets: Sequence[Target]) -> torch.Tensor:
+    """One recording's `[time, target]`, on the model's steps."""
     steps = np.arange(1 if part.per_clip else int(inputs.lengths)) / part.rate
     labels = np.full((len(steps), len(targets)), np.nan, np.float32)
     for position, target in enumerate(targets):

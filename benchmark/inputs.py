@@ -1,6 +1,6 @@
 """A study's `inputs`: streams of descriptors, and their fusions."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,9 +9,10 @@ from pydantic import ConfigDict, Field
 from emolife.benchmark.components import Component, check_arguments, components, named, own_class
 from emolife.benchmark.study_file import Place
 from emolife.benchmark.sweeps import Sweep, validated
-from emolife.models.catalogue import REPRESENTATIONS, Options
+from emolife.models.options import Options
+from emolife.models.representations.catalogue import REPRESENTATIONS
 from emolife.scenarios.descriptors.catalogue import DESCRIPTORS, Descriptors, Supplied
-from emolife.scenarios.experience import Experience
+from emolife.scenarios.experience import Recording
 from emolife.scenarios.faults import Faults, suggestion
 
 Normalising = Literal["train", "recording", "speaker"]
@@ -62,21 +63,21 @@ class StreamEntry:
     representations: Sweep[Component]
     place: Place
 
-    def descriptors(self, experience: Experience) -> Descriptors:
+    def descriptors(self, experience: str, recordings: Iterable[Recording]) -> Descriptors:
         """What the stream is made of for this experience. A supplied set hides an extractor."""
         raw, place = self.options.descriptors, self.place / "descriptors"
         if isinstance(raw, dict) and "name" not in raw:
-            if experience.name not in raw:
-                raise place.fault(f"names no descriptors for the experience '{experience.name}'.")
-            raw, place = raw[experience.name], place / experience.name
+            if experience not in raw:
+                raise place.fault(f"names no descriptors for the experience '{experience}'.")
+            raw, place = raw[experience], place / experience
         name, options = named(raw, place)
-        columns = {column for recording in experience.recordings for column in recording.sources}
+        columns = {column for recording in recordings for column in recording.sources}
         supplied = sorted(one.partition(":")[2] for one in columns if one.startswith("features:"))
         if name.lower() in supplied and not options:
             return Supplied(features=name.lower())
         if name in DESCRIPTORS:
-            return validated(DESCRIPTORS[name], options, place)
-        kind = f"extractor, nor in {experience.name} a feature set,"
+            return validated(DESCRIPTORS[name], options, place).relative_to(place.folder)
+        kind = f"extractor, nor in {experience} a feature set,"
         reference = own_class(name, [*supplied, *DESCRIPTORS], kind, place)
         check_arguments(reference, 0, {k: v for k, v in options.items() if k != "features"}, place)
         return OwnDescriptors(reference=reference, **options)

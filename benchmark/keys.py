@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict, field, fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ def digest(*parts: Any) -> str:
 
 
 class Keyed:
-    """A dataclass whose key hashes its fields. Another keyed object counts by its key."""
+    """A dataclass whose key hashes its fields, but for those with `compare=False`."""
 
     revision: ClassVar[int] = 1  # raised whenever the same fields would give other numbers
 
@@ -23,11 +23,6 @@ class Keyed:
     def key(self) -> str:
         decisive = [one.name for one in fields(self) if one.compare]  # type: ignore[arg-type]
         return digest(type(self).__name__, self.revision, [getattr(self, one) for one in decisive])
-
-
-def incidental() -> Any:
-    """A field that decides nothing, and so is no part of the key."""
-    return field(compare=False)
 
 
 def _plain(value: Any) -> Any:

@@ -8,16 +8,16 @@ from avalanche.core import SupervisedPlugin
 
 from emolife.benchmark.checkpoints import Checkpoint, load_state, save_state, save_tensors
 from emolife.benchmark.components import Component
-from emolife.benchmark.examples import examples, sequences
-from emolife.benchmark.predicting import dev_judge
+from emolife.benchmark.examples import training_examples
+from emolife.benchmark.judging import dev_judge
 from emolife.benchmark.stages import CURVE, Consolidate, Fit, Lesson, Weights
 from emolife.benchmark.workbench import Workbench
 from emolife.models.batches import Example, collate
 from emolife.models.losses import MaskedLoss
 from emolife.models.model import seeded
 from emolife.models.seeding import seed_for
-from emolife.scenarios.faults import DataError
 from emolife.scenarios.stream import as_benchmark, as_dataset
+from emolife.strategies.catalogue import Training
 from emolife.strategies.strategy import saves_state
 from emolife.strategies.trainer import Trainer
 
@@ -27,7 +27,7 @@ def fit(stage: Fit, bench: Workbench) -> None:
     checkpoint = Checkpoint.load(stage.blueprint, stage.parent, bench)
     plugins = [_plugin(stage.plugin, stage.memory, seed, bench)] if stage.plugin else []
     for index, lesson in enumerate(stage.lessons):
-        train = _training_examples(lesson, stage.training.chunk, bench)
+        train = _training_examples(lesson, stage.training, bench)
         for inputs in {inputs.experience: inputs for inputs, _ in train}.values():
             widths = {name: stream.shape[-1] for name, stream in inputs.streams.items()}
             checkpoint.grow(widths, lesson.targets)
@@ -40,13 +40,15 @@ def fit(stage: Fit, bench: Workbench) -> None:
             plugins=[*plugins, _Curve(bench.scratch / CURVE, index)],
             device=bench.device,
         )
-        vars(trainer.clock).update(checkpoint.clock)
+        for counter, count in checkpoint.clock.items():
+            setattr(trainer.clock, counter, count)
         experience = as_benchmark({"train": [train]}, collate).train_stream[0]
         experience.current_experience = trainer.clock.train_exp_counter
         with seeded(seed_for(seed, "fit", *(part.experience for part in lesson.train))):
             trainer.train(experience)
         checkpoint.clock = dict(vars(trainer.clock))
         checkpoint.save(bench.scratch / Weights(stage.key, index).file_name)
+        bench.record.setdefault("facts", []).append(checkpoint.model.facts())
     for plugin in filter(saves_state, plugins):
         save_state(plugin.state_dict(), stage.memory, bench)
 
@@ -55,7 +57,7 @@ def consolidate(stage: Consolidate, bench: Workbench) -> None:
     seed, lesson = stage.blueprint.seed, stage.lesson
     model = Checkpoint.load(stage.blueprint, stage.weights, bench).model
     plugin = _plugin(stage.plugin, stage.memory, seed, bench)
-    train = as_dataset(_training_examples(lesson, stage.training.chunk, bench), collate)
+    train = as_dataset(_training_examples(lesson, stage.training, bench), collate)
     with seeded(seed_for(seed, "consolidate", *(part.experience for part in lesson.train))):
         plugin.consolidate(model, train)
     save_state(plugin.state_dict(), stage.memory, bench)
@@ -73,14 +75,12 @@ def _plugin(component: Component, memory: tuple[str, ...], seed: int, bench: Wor
     return plugin
 
 
-def _training_examples(lesson: Lesson, chunk: float | None, bench: Workbench) -> list[Example]:
-    train = []
-    for part in lesson.train:
-        labelled = examples(part, sequences(part, lesson.encoders, bench), lesson.targets, chunk)
-        if not labelled:
-            raise DataError(f"{part.experience} has no training label left. Is `delay` too long?")
-        train += labelled
-    return train
+def _training_examples(lesson: Lesson, training: Training, bench: Workbench) -> list[Example]:
+    return [
+        example
+        for part in lesson.train
+        for example in training_examples(part, lesson.encoders, lesson.targets, training, bench)
+    ]
 
 
 class _Curve(SupervisedPlugin):

@@ -14,6 +14,7 @@ from emolife.benchmark.orders import Order
 from emolife.benchmark.parts import Part
 from emolife.benchmark.stages import (
     Blueprint,
+    Calibrate,
     Consolidate,
     Encoder,
     Fit,
@@ -23,6 +24,7 @@ from emolife.benchmark.stages import (
     Stage,
     Weights,
 )
+from emolife.models.catalogue import PostProcessing
 from emolife.models.targets import Target, extended
 from emolife.strategies.catalogue import Training
 
@@ -40,6 +42,7 @@ class Learner:
     lesson: Lesson | None = None  # the latest
     weights: Weights | None = None
     memory: tuple[str, ...] = ()
+    calibrations: tuple[tuple[str, str], ...] = ()  # by target
 
 
 @dataclass(frozen=True)
@@ -55,16 +58,19 @@ class Lineage:
     training: Training
     plugin: Component | None
     traits: Traits
+    post_processing: PostProcessing | None
     title: str
 
     def follow(self, order: Order) -> dict[int, Learner]:
         """The network after each step, counted from 1."""
         if self.traits.schedule == "isolated":
-            return {step: self._learn(Learner(), name) for step, name in enumerate(order, 1)}
+            alone = (self._learn(Learner(), name) for name in order)
+            return {step: self._calibrated(Learner(), one) for step, one in enumerate(alone, 1)}
         if self.traits.schedule == "joint":
-            return {len(order): self._learn(Learner(), *sorted(order))}
+            return {len(order): self._calibrated(Learner(), self._learn(Learner(), *sorted(order)))}
         learners = self._in_turn(order) if self.traits.saves_state else self._at_one_go(order)
-        return dict(enumerate(learners, 1))
+        _, *calibrated = accumulate(learners, self._calibrated, initial=Learner())
+        return dict(enumerate(calibrated, 1))
 
     def predictions(self, learner: Learner) -> Iterator[tuple[str, str, list[str], Predict]]:
         """Each experience and partition that the network can score, with the targets it knows."""
@@ -75,7 +81,12 @@ class Lineage:
                 title = f"predict {name} {partition} after {', '.join(learner.learned)}"
                 encoders = _for_streams(learner, part)
                 stage = Predict(
-                    self._titled(title), self.blueprint, learner.weights, encoders, part
+                    self._titled(title),
+                    self.blueprint,
+                    learner.weights,
+                    encoders,
+                    part,
+                    dict(learner.calibrations),
                 )
                 yield name, partition, known, self._add(stage)
 
@@ -149,6 +160,20 @@ class Lineage:
             targets=targets,
             lesson=Lesson(train, dev, {name: encoders[name] for name in streams}, targets, weights),
         )
+
+    def _calibrated(self, before: Learner, learner: Learner) -> Learner:
+        """A target keeps its post-processing until a later lesson has that target too."""
+        assert learner.weights and learner.lesson
+        dev, encoders = learner.lesson.dev, learner.lesson.encoders
+        numeric = [name for part in dev for name, classes in part.classes.items() if not classes]
+        calibrations = dict(before.calibrations)
+        if self.post_processing and numeric:
+            title = self._titled(f"calibrate after {', '.join(learner.learned)}")
+            stage = Calibrate(
+                title, self.blueprint, learner.weights, dev, encoders, self.post_processing
+            )
+            calibrations |= dict.fromkeys(numeric, self._add(stage).key)
+        return replace(learner, calibrations=tuple(calibrations.items()))
 
     def _represent(self, stream: str, train: tuple[Part, ...]) -> Encoder:
         having = [part for part in train if stream in part.streams]

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from emolife.benchmark.presets import PRESETS
-from emolife.models.catalogue import MODELS, REPRESENTATIONS
+from emolife.models.catalogue import MODELS
+from emolife.models.representations.catalogue import REPRESENTATIONS
 from emolife.scenarios.corpora.catalogue import CORPORA
 from emolife.scenarios.descriptors.catalogue import DESCRIPTORS
 from emolife.strategies.catalogue import STRATEGIES

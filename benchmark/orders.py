@@ -8,7 +8,7 @@ from pydantic import Field
 
 from emolife.benchmark.study_file import Place
 from emolife.benchmark.sweeps import validated
-from emolife.models.catalogue import Options
+from emolife.models.options import Options
 from emolife.models.seeding import generator_for
 from emolife.scenarios.faults import suggestion
 

@@ -1,10 +1,10 @@
 """A partition of an experience, reduced to what decides a stage's result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from emolife.benchmark.inputs import Normalising
-from emolife.benchmark.keys import Keyed, incidental
+from emolife.benchmark.keys import Keyed
 from emolife.scenarios.descriptors.extraction import Description
 from emolife.scenarios.experience import Label
 
@@ -30,7 +30,7 @@ class Part(Keyed):
     delay: dict[str, float]
     rate: float  # the model's steps a second
     per_clip: bool
-    durations: tuple[float, ...] = incidental()
+    durations: tuple[float, ...] = field(compare=False)
 
     @property
     def steps(self) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 from avalanche.benchmarks import CLScenario
 
 from emolife.benchmark.data import load_data
-from emolife.benchmark.examples import examples, sequences
+from emolife.benchmark.examples import examples, sequences, training_examples
 from emolife.benchmark.plan import first_lineage
 from emolife.benchmark.running import complete
 from emolife.benchmark.scheduler import spread
@@ -55,10 +55,13 @@ def avalanche_benchmark(
                 raise DataError(*(f"{one.description}: {one.error}" for one in failures))
             bench = Workbench(folder, folder.path, {}, "cpu")
 
-            def partition(name: str, partition: str, chunk: float | None = None) -> list[Example]:
-                part = lineage.part(name, partition)
-                inputs = sequences(part, dict(learner.encoders), bench)
-                return examples(part, inputs, learner.targets, chunk)
+            def partition(name: str, partition: str) -> list[Example]:
+                part, encoders = lineage.part(name, partition), dict(learner.encoders)
+                if partition == "train":
+                    return training_examples(
+                        part, encoders, learner.targets, lineage.training, bench
+                    )
+                return examples(part, sequences(part, encoders, bench), learner.targets)
 
             experiences = lineage.fold.experiences
             only_scored = [
@@ -68,7 +71,7 @@ def avalanche_benchmark(
             ]
             tested = [*order, *only_scored]
             streams = {
-                "train": [partition(name, "train", lineage.training.chunk) for name in order],
+                "train": [partition(name, "train") for name in order],
                 "dev": [partition(name, experiences[name].chooses_on) for name in order],
                 "test": [partition(name, experiences[name].reports_on) for name in tested],
             }

@@ -136,6 +136,7 @@ def _lineage(
         training=training,
         plugin=plugin,
         traits=study.strategies[run.strategy].traits,
+        post_processing=study.post_processing,
         title=", ".join(details),
     )
 

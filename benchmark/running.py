@@ -60,7 +60,7 @@ def report(
 
 
 def complete(
-    stages: dict[str, Stage],
+    stages: Mapping[str, Stage],
     folds: list[Fold],
     folder: ResultsFolder,
     workers: Workers,

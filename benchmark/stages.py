@@ -3,12 +3,13 @@
 A fit is given train and dev parts only, so test data cannot reach it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from emolife.benchmark.components import Component
-from emolife.benchmark.keys import Keyed, incidental
+from emolife.benchmark.keys import Keyed
 from emolife.benchmark.parts import Part, Stream
+from emolife.models.catalogue import PostProcessing
 from emolife.models.targets import Target
 from emolife.strategies.catalogue import Training
 
@@ -25,7 +26,7 @@ class Stage(Keyed):
     kind: ClassVar[str]
     work: ClassVar[str]  # the function that does it, which only a worker imports
 
-    title: str = incidental()
+    title: str = field(compare=False)
 
     @property
     def needs(self) -> list[str]:
@@ -137,7 +138,7 @@ class Consolidate(Stage):
     training: Training
     memory: tuple[str, ...]
     method: str  # the plugin's key without its learning options
-    plugin: Component = incidental()
+    plugin: Component = field(compare=False)
 
     @property
     def needs(self) -> list[str]:
@@ -146,6 +147,24 @@ class Consolidate(Stage):
     @property
     def seconds(self) -> float:
         return 0.5 + 3 * _TRAINING_PASSES * self.blueprint.pass_seconds(self.lesson.train)
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrate(Stage):
+    """Post-processing is fitted on the dev partition of the lesson just learned, once."""
+
+    kind = "calibrate"
+    work = "emolife.benchmark.predicting:calibrate"
+
+    blueprint: Blueprint
+    weights: Weights
+    dev: tuple[Part, ...]
+    encoders: dict[str, Encoder]
+    options: PostProcessing
+
+    @property
+    def needs(self) -> list[str]:
+        return [self.weights.stage]
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,10 +178,11 @@ class Predict(Stage):
     weights: Weights
     encoders: dict[str, Encoder]
     part: Part
+    calibrations: dict[str, str]  # by target, the stage that fitted its post-processing
 
     @property
     def needs(self) -> list[str]:
-        return [self.weights.stage]
+        return [self.weights.stage, *self.calibrations.values()]
 
     @property
     def seconds(self) -> float:

@@ -13,6 +13,7 @@ from emolife.benchmark.inputs import StreamEntry, input_entries
 from emolife.benchmark.orders import Order, orders
 from emolife.benchmark.study_file import Place, read_study
 from emolife.benchmark.sweeps import Sweep, mapping, validated
+from emolife.models.catalogue import PostProcessing
 from emolife.scenarios.assembly import split_experiences
 from emolife.scenarios.catalogue import DataOptions, Folds, TargetOptions
 from emolife.scenarios.corpora.catalogue import CORPORA, Corpus
@@ -50,6 +51,9 @@ class StudyFile(DataOptions):
         ["isolated", "sequential", "joint", "ewc"],
         description="Each may have its own options, `training` and `label`.",
     )
+    post_processing: Any = Field(
+        False, description="True, or its options: refine numeric predictions, fitted on dev."
+    )
     compare: list[tuple[str, str]] = Field(
         [], description="Pairs of strategies whose difference the report shows."
     )
@@ -85,6 +89,7 @@ class Study:
     streams: dict[str, StreamEntry]
     models: dict[str, Sweep[Component]]
     strategies: dict[str, StrategyEntry]
+    post_processing: PostProcessing | None
     seeds: list[int]
 
     @property
@@ -113,6 +118,8 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
     with faults.collected():
         folds = None if file.folds is None else validated(Folds, file.folds, place / "folds")
     with faults.collected():
+        post_processing = _post_processing(file.post_processing, place / "post_processing")
+    with faults.collected():
         models = model_entries(file.model, place / "model")
     with faults.collected():
         training = mapping(file.training, place / "training")
@@ -135,7 +142,18 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
             chosen = orders(file.orders, learned, only_scored, place / "orders")
     faults.raise_any()
     return Study(
-        place, file, experiences, targets, folds, chosen, inputs, streams, models, strategies, seeds
+        place,
+        file,
+        experiences,
+        targets,
+        folds,
+        chosen,
+        inputs,
+        streams,
+        models,
+        strategies,
+        post_processing,
+        seeds,
     )
 
 
@@ -157,6 +175,12 @@ def _experience(name: str, raw: Any, file: StudyFile, place: Place) -> Corpus:
         advice = suggestion(experience.input, file.inputs)
         raise (place / "input").fault(f"`inputs` has no '{experience.input}'. {advice}")
     return experience
+
+
+def _post_processing(raw: Any, place: Place) -> PostProcessing | None:
+    if raw is False or raw is None:
+        return None
+    return validated(PostProcessing, {} if raw is True else raw, place)
 
 
 def _as_text(value: Any) -> Any:

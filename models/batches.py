@@ -4,8 +4,9 @@ Labels are `[batch, time, target]`, NaN where missing or padded. Time is 1 for c
 class is its index in the model's target.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any
 
 import torch
@@ -23,6 +24,9 @@ class Inputs:
     lengths: Tensor  # [batch], always on the CPU
     experience: str
     per_clip: bool = False  # whether each sequence has one label
+    # Per step, `[batch, time, ...]`. `observed:STREAM` is 0 where a stream was missing or only
+    # interpolated. `disagreement` is the raters' deviation per target, in training examples only.
+    extras: dict[str, Tensor] = field(default_factory=dict)
 
     @property
     def frames(self) -> Tensor:
@@ -31,8 +35,12 @@ class Inputs:
         return torch.cat([first, *others], dim=-1) if others else first
 
     def to(self, device: torch.device | str, **options: Any) -> "Inputs":
-        moved = {name: stream.to(device, **options) for name, stream in self.streams.items()}
-        return replace(self, streams=moved)
+        return self.mapped(lambda tensor: tensor.to(device, **options))
+
+    def mapped(self, change: Callable[[Tensor], Tensor]) -> "Inputs":
+        streams = {name: change(tensor) for name, tensor in self.streams.items()}
+        extras = {name: change(tensor) for name, tensor in self.extras.items()}
+        return replace(self, streams=streams, extras=extras)
 
 
 # One sequence, as a batch of one, and its labels `[time, target]`.
@@ -40,12 +48,18 @@ Example = tuple[Inputs, Tensor]
 
 
 def joined(sequences: Sequence[Inputs]) -> Inputs:
-    first = sequences[0]
-    streams = {
-        name: pad_sequence([one.streams[name][0] for one in sequences], batch_first=True)
-        for name in first.streams
-    }
-    return replace(first, streams=streams, lengths=torch.cat([one.lengths for one in sequences]))
+    def padded(groups: list[dict[str, Tensor]]) -> dict[str, Tensor]:
+        return {
+            name: pad_sequence([group[name][0] for group in groups], batch_first=True)
+            for name in groups[0]
+        }
+
+    return replace(
+        sequences[0],
+        streams=padded([one.streams for one in sequences]),
+        extras=padded([one.extras for one in sequences]),
+        lengths=torch.cat([one.lengths for one in sequences]),
+    )
 
 
 def collate(examples: Sequence[Sequence[Any]]) -> list[Any]:
@@ -64,9 +78,9 @@ def chunks(example: Example, steps: int) -> Iterator[Example]:
     count = -(-len(labels) // steps)
     for piece in range(count):
         span = slice(piece * len(labels) // count, (piece + 1) * len(labels) // count)
-        streams = {name: stream[:, span] for name, stream in inputs.streams.items()}
+        piece_of = inputs.mapped(itemgetter((slice(None), span)))
         lengths = torch.tensor([span.stop - span.start])
-        yield replace(inputs, streams=streams, lengths=lengths), labels[span]
+        yield replace(piece_of, lengths=lengths), labels[span]
 
 
 def packed(sequences: Sequence[Inputs], frames: int = FRAMES_AT_ONCE) -> Iterator[list[int]]:

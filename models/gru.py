@@ -18,6 +18,8 @@ class GRU(nn.GRU):
         units: int = 100,
         bidirectional: bool = False,
         dropout: float = 0.0,
+        noise: float = 0.0,
+        initial_range: float | None = None,
     ) -> None:
         super().__init__(
             n_inputs, units, layers, batch_first=True, dropout=dropout, bidirectional=bidirectional

@@ -1,6 +1,6 @@
 """Losses over the labelled frames of a batch. Padding and missing labels are NaN."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -17,7 +17,10 @@ def ccc_loss(prediction: Tensor, gold: Tensor) -> Tensor:
     return error / (error + 2 * covariance + 1e-8)
 
 
-REGRESSION_LOSSES = {"mse": mse_loss, "ccc": ccc_loss}
+REGRESSION_LOSSES: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "mse": mse_loss,
+    "ccc": ccc_loss,
+}
 
 
 class MaskedLoss:

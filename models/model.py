@@ -40,6 +40,14 @@ class Model(nn.Module):
     def phases(self, criterion: Criterion) -> list[Phase]:
         return [Phase("main", self, lambda _, outputs, labels: criterion(outputs, labels))]
 
+    def details(self, x: Inputs) -> dict[str, Tensor]:
+        """By-products for the report, `[batch, time, width]` each, such as `embedding:audio`."""
+        return {}
+
+    def facts(self) -> dict[str, float]:
+        """What training has settled, for the report: a member's share in a fusion, say."""
+        return {}
+
     def predict(self, sequences: Sequence[Inputs]) -> list[np.ndarray]:
         """Each sequence's outputs `[time, output]`, without padding."""
         device = next(self.parameters()).device

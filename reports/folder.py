@@ -77,12 +77,14 @@ class ResultsFolder:
     def stage(self, key: str) -> Path:
         return self.path / "stages" / key
 
+    def record(self, key: str) -> dict[str, Any]:
+        return json.loads((self.stage(key) / "stage.json").read_bytes())
+
     def finished(self, key: str) -> dict[str, Any] | None:
         """A stage's record, or None unless the stage is there and whole."""
-        stage = self.stage(key)
         try:
-            record = json.loads((stage / "stage.json").read_bytes())
-            sizes = {name: (stage / name).stat().st_size for name in record["files"]}
+            record = self.record(key)
+            sizes = {name: (self.stage(key) / name).stat().st_size for name in record["files"]}
         except (OSError, ValueError):
             return None
         return record if sizes == record["files"] else None

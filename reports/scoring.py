@@ -13,7 +13,8 @@ def score(predictions: pd.DataFrame) -> list[dict[str, Any]]:
 
     `predictions` has a row per labelled frame or clip and target: `recording`, `time` (NaN for
     clips), `target`, and either the numbers `gold` and `prediction` or the text `gold_class` and
-    `predicted_class`. Each result has the keys `target`, `metric` and `value`.
+    `predicted_class`. Each result has the keys `target`, `metric` and `value`. Where
+    post-processing has left a `prediction_raw`, that is scored too, as `ccc_raw` and so on.
     """
     codes, targets = pd.factorize(predictions["target"])
     return [
@@ -41,6 +42,11 @@ def _score_target(predictions: pd.DataFrame, rows: np.ndarray) -> dict[str, floa
     if not for_classes and column("time").notna().any():
         recordings, _ = pd.factorize(column("recording"))
         values["ccc_per_recording"] = _mean_ccc(gold, prediction, recordings)
+    if "prediction_raw" in predictions and (raw := column("prediction_raw")).notna().any():
+        numeric = {name: metric for name, metric in METRICS.items() if not metric.for_classes}
+        values |= {
+            f"{name}_raw": one.function(gold, raw.to_numpy()) for name, one in numeric.items()
+        }
     return values
 
 

@@ -1,25 +1,35 @@
 """From a study's entries to validated experiences, with every fault listed in one pass."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from emolife.scenarios.catalogue import Folds, TargetOptions
 from emolife.scenarios.clips import Settled
 from emolife.scenarios.corpora.catalogue import Corpus
-from emolife.scenarios.drafts import Draft, draft_experience, refuse_missing_files
-from emolife.scenarios.experience import Experience
-from emolife.scenarios.faults import Faults, suggestion
+from emolife.scenarios.drafts import Draft, Item, draft_experience, refuse_missing_files
+from emolife.scenarios.experience import Experience, Recording
+from emolife.scenarios.faults import DataError, Faults, suggestion
 from emolife.scenarios.files import Files, is_signal
-from emolife.scenarios.finishing import finish, judged_items, settle
+from emolife.scenarios.finishing import finish, judged_items, labelled_recordings, settle
 from emolife.scenarios.groups import Placing
 from emolife.scenarios.partitions import arrange, arrange_folds
 from emolife.scenarios.scales import Spread, scale_faults
 from emolife.scenarios.selection import Listings, split_experiences
 from emolife.scenarios.targets import targets_of
 
-__all__ = ["load_experiences", "split_experiences", "targets_of"]
+__all__ = ["Unassembled", "load_experiences", "split_experiences", "targets_of"]
 
 Labelled = Mapping[Draft, Mapping[str, Settled]]
+
+
+class Unassembled(DataError):
+    """Carries each experience's recordings without a fault, whose files can still be checked."""
+
+    def __init__(
+        self, *faults: str, sound: Mapping[str, Sequence[Recording]] | None = None
+    ) -> None:
+        super().__init__(*faults)
+        self.sound = sound or {}
 
 
 def load_experiences(
@@ -44,6 +54,7 @@ def load_experiences(
     arrangements = arrange_folds(drafts, folds, faults) if folds else [arrange(drafts, faults)]
     loaded: list[dict[str, Experience]] = []
     used = {item for draft in drafts for item in draft.items if item.unreadable}
+    labelled: Labelled = {}
     for arrangement in arrangements:
         placing = arrangement.placing
         labelled = {draft: settle(draft, placing, faults) for draft in drafts}
@@ -58,9 +69,22 @@ def load_experiences(
                 with faults.collected():
                     roles = arrangement.roles[draft]
                     loaded[-1][draft.name] = finish(draft, placing, roles, settled)
+    lacking: set[Item] = set()
     for draft in drafts:
-        refuse_missing_files(draft, filter(used.__contains__, draft.items), is_signal, faults)
-    faults.raise_any()
+        items = filter(used.__contains__, draft.items)
+        lacking |= refuse_missing_files(draft, items, is_signal, faults)
+    try:
+        faults.raise_any()
+    except DataError as error:
+        raise Unassembled(
+            *error.faults,
+            sound={
+                draft.name: labelled_recordings(
+                    (item for item in draft.items if item not in lacking), placing, settled
+                )
+                for draft, settled in labelled.items()
+            },
+        ) from None
     return loaded
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from emolife.scenarios.clips import Settled, settle_clips
 from emolife.scenarios.drafts import Draft, Item, abridged, counted
-from emolife.scenarios.experience import Experience, Recording
+from emolife.scenarios.experience import Experience, Label, Recording
 from emolife.scenarios.faults import DataError, Faults
 from emolife.scenarios.files import is_signal
 from emolife.scenarios.frames import Trace
@@ -51,11 +51,7 @@ def settle(draft: Draft, placing: Placing, faults: Faults) -> dict[str, Settled]
 def finish(
     draft: Draft, placing: Placing, roles: Roles, settled: Mapping[str, Settled]
 ) -> Experience:
-    labels = {
-        item: {name: own.labels[item] for name, own in settled.items() if item in own.labels}
-        for item in draft.items
-        if item in placing
-    }
+    labels = {item: _labels_of(item, settled) for item in draft.items if item in placing}
     judged = judged_items(draft, placing)
     traces = [x for item in judged for x in labels[item].values() if isinstance(x, Trace)]
     rates = sorted(_rate(trace) for trace in traces if len(trace.times) > 1)
@@ -73,19 +69,7 @@ def finish(
         notes.append("`delay` is not used, as there is one label per clip.")
     return Experience(
         name=draft.name,
-        recordings=tuple(
-            Recording(
-                name=item.name,
-                speaker=item.speaker,
-                partition=placing[item],
-                sources={c: file for c, file in item.sources.items() if is_signal(c)},
-                labels=own,
-                cells=item.row.cells,
-                origin=item.row.origin,
-            )
-            for item, own in labels.items()
-            if own
-        ),
+        recordings=labelled_recordings(labels, placing, settled),
         targets={name: own.classes for name, own in settled.items()},
         rate=median_low(rates) if rates else None,
         delay={target.name: target.delay if traces else 0.0 for target in draft.targets},
@@ -100,6 +84,28 @@ def finish(
         },
         notes=tuple(notes),
     )
+
+
+def labelled_recordings(
+    items: Iterable[Item], placing: Placing, settled: Mapping[str, Settled]
+) -> tuple[Recording, ...]:
+    return tuple(
+        Recording(
+            name=item.name,
+            speaker=item.speaker,
+            partition=placing[item],
+            sources={column: file for column, file in item.sources.items() if is_signal(column)},
+            labels=labels,
+            cells=item.row.cells,
+            origin=item.row.origin,
+        )
+        for item in items
+        if (labels := _labels_of(item, settled))
+    )
+
+
+def _labels_of(item: Item, settled: Mapping[str, Settled]) -> dict[str, Label]:
+    return {name: own.labels[item] for name, own in settled.items() if item in own.labels}
 
 
 def _traces(found: Mapping[Item, Votes | Rated], placing: Placing) -> Settled:

@@ -1,6 +1,5 @@
 """Which rows of which corpus belong to each experience."""
 
-import pkgutil
 import re
 import unicodedata
 from collections import Counter
@@ -11,6 +10,7 @@ from emolife.scenarios.cells import folded, plain
 from emolife.scenarios.corpora.catalogue import Corpus
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.faults import DataError, Faults, suggestion
+from emolife.scenarios.loading import resolve
 from emolife.scenarios.names import common_class, common_partition, common_target, natural
 
 
@@ -24,7 +24,7 @@ class Listings:
         for_reader = options.model_dump_json(exclude=set(Corpus.model_fields) - {"path"})
         key = (options.implementation, for_reader)
         if key not in self._read:
-            self._read[key] = pkgutil.resolve_name(options.implementation)(options)
+            self._read[key] = resolve(options.implementation)(options)
         return self._read[key]
 
 

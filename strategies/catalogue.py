@@ -4,13 +4,13 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from emolife.models.catalogue import Method, Options
+from emolife.models.options import Method, Options
 
 Schedule = Literal["isolated", "sequential", "joint"]
 
 
 class Training(Options):
-    """How a network learns one experience, with Adam."""
+    """How a network learns one experience."""
 
     epochs: int = Field(100, ge=1, description="The most passes over the training data.")
     patience: int = Field(20, ge=1, description="Stop after this many epochs without a gain.")
@@ -18,11 +18,20 @@ class Training(Options):
         "ccc", description="The dev score that picks the best epoch. Classes always use UAR."
     )
     batch_size: int | None = Field(None, ge=1, description="Default: 4 traces, or 32 clips.")
+    optimizer: Literal["adam", "sgd"] = "adam"
+    momentum: float = Field(0.9, ge=0, lt=1, description="Of `sgd`.")
     learning_rate: float = Field(1e-3, gt=0)
     weight_decay: float = Field(0.0, ge=0, description="The weight of an L2 penalty.")
     loss: Literal["mse", "ccc"] = Field("mse", description="Classes always use cross-entropy.")
     chunk: float | None = Field(
         None, gt=0, description="Seconds per training sequence; null for whole recordings."
+    )
+    rate: float | None = Field(
+        None,
+        gt=0,
+        le=1000,
+        description="Train on this many steps a second, and score at the full rate. "
+        "For models that take each step alone.",
     )
 
 

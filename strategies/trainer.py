@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -34,7 +35,8 @@ class Trainer(SupervisedTemplate):
         self.stopping = EarlyStopping(judge, training.patience)
         self._batch_size = training.batch_size
         self._seed = seed
-        optimizer = torch.optim.Adam(
+        sgd = partial(torch.optim.SGD, momentum=training.momentum)
+        optimizer = (sgd if training.optimizer == "sgd" else torch.optim.Adam)(
             model.to(device).parameters(),
             lr=training.learning_rate,
             weight_decay=training.weight_decay,

@@ -14,6 +14,9 @@ training:
   batch_size: 4  # ours
   loss: mse  # ours
   chunk: null  # ours
+post_processing:  # the grids of section 4.6.1
+  windows: [0.12, 0.2, 0.28, 0.36, 0.44]
+  shifts: [0.04, 0.08, 0.12, 0.16, 0.2, 0.24, 0.28, 0.32, 0.36, 0.4, 0.44, 0.48, 0.52, 0.56, 0.6]
 strategies:
   - isolated
   - {name: isolated, label: isolated with L2, training: {weight_decay: 1e-4}}  # the weight: ours

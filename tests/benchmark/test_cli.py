@@ -59,7 +59,8 @@ def test_the_demo_shows_forgetting_that_ewc_reduces(tmp_path):
 
 def test_list_and_help_import_nothing_slow():
     slow = "{'torch', 'pandas', 'numpy', 'matplotlib'} & set(sys.modules)"
-    code = f"import sys; from emolife.benchmark.cli import app; app(['list'], standalone_mode=False); print({slow})"
+    listing = "from emolife.benchmark.cli import app; app(['list'], standalone_mode=False)"
+    code = f"import sys; {listing}; print({slow})"
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert all(
         name in printed for name in ("sewa", "egemaps", "bag-of-words", "gru", "ewc", "han2020")

@@ -10,7 +10,7 @@ from support.studies import study, write_traces
 
 BASE = """experiences:
   DE: {corpus: manifest, path: de.csv}
-  NO: {corpus: manifest, path: data\\no.csv, where: {speaker: [03, 12e345678, 1_2], day: 2020-01-02}}
+  NO: {path: data\\no.csv, where: {speaker: [03, 12e345678, 1_2], day: 2020-01-02}}
 targets: [arousal]
 """
 
@@ -169,3 +169,15 @@ def test_bags_from_different_packages_never_share_an_input(tmp_path):
     assert check(study(tmp_path / "one/manifest.csv"), jobs=1).cost
     with pytest.raises(DataError, match="different codebooks"):
         check(keys, jobs=1)
+
+
+def test_faults_in_tables_labels_and_files_are_listed_in_one_pass(tmp_path):
+    manifest = write_traces(tmp_path)
+    (tmp_path / "0_0.x.csv").unlink()
+    (tmp_path / "0_1.y.csv").write_text("time,arousal,valence\n0,1,oops\n0.1,1,1\n")
+    (tmp_path / "0_2.x.csv").write_text("time,f0\n0,1\n1,inf\n")
+    (tmp_path / "1_7.x.csv").write_bytes((tmp_path / "1_1.x.csv").read_bytes())
+    with pytest.raises(DataError) as caught:
+        check(study(manifest), jobs=1)
+    named = ["0_0.x.csv", "0_1.y.csv, row 2", "0_2.x.csv, row 3", "1_7.x.csv"]
+    assert [sum(name in fault for fault in caught.value.faults) for name in named] == [1] * 4

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from emolife.models.representation import Representation, Stream, present
-from emolife.models.windows import means, spans
+from emolife.models.representations.base import Representation, Stream, present
+from emolife.models.representations.windows import means, spans
 
 
 class WindowStatistics(Representation):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from emolife.models.representation import Representation, Stream, present
-from emolife.models.windows import spans
+from emolife.models.representations.base import Representation, Stream, present
+from emolife.models.representations.windows import spans
 
 NOMINAL_FRAMES = 400  # 4 s at 100 Hz, the challenges' bags, whose scale ours then share
 _EMPTY_COUNT = 0.001  # what openXBOW puts in every bin of a window without frames

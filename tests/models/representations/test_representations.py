@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from emolife.models.bag_of_words import BagOfWords
-from emolife.models.frames import StandardFrames
-from emolife.models.representation import Moments
-from emolife.models.window_statistics import WindowStatistics
+from emolife.models.representations.bag_of_words import BagOfWords
+from emolife.models.representations.base import Moments
+from emolife.models.representations.frames import StandardFrames
+from emolife.models.representations.window_statistics import WindowStatistics
 from emolife.scenarios.frames import Frames
 
 

@@ -45,6 +45,7 @@ class Representation:
     """Turns a recording's descriptors into one vector per step of the model."""
 
     sampled_frames = 0  # how many training frames `learn` wants
+    training = False  # whether `transform` is making training examples
 
     def __init__(self, components: int | None = None) -> None:
         self._components = components

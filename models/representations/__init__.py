@@ -1,0 +1,1 @@
+"""Representations: what is fitted to turn descriptors into the steps that a model reads."""
