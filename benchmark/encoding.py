@@ -59,8 +59,12 @@ def encode(
     return recordings
 
 
+def _size(encoded: list[Encoded]) -> int:
+    return sum(one.values.nbytes for one in encoded)
+
+
 @cached(
-    LRUCache(_CACHED_BYTES, getsizeof=lambda encoded: sum(one.values.nbytes for one in encoded)),
+    LRUCache(_CACHED_BYTES, getsizeof=_size),
     key=lambda stream, encoder, *others: (stream.key, encoder.key, *others[:-1]),
 )
 def _encoded(

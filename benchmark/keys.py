@@ -29,7 +29,7 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "key"):
         return value.key
     if isinstance(value, np.ndarray):
-        return hashlib.sha256(np.ascontiguousarray(value)).hexdigest()
+        return hashlib.sha256(value.tobytes()).hexdigest()
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json")
     if is_dataclass(value) and not isinstance(value, type):

@@ -125,7 +125,7 @@ class _TextKeepingConstructor(SafeConstructor):
         plain = re.fullmatch(r"[-+]?(?!0\d)[\d.][\d.eE+-]*", node.value)
         if not plain or not math.isfinite(float(node.value)):
             return node.value
-        return int(node.value) if node.tag.endswith(":int") else float(node.value)
+        return int(node.value) if str(node.tag).endswith(":int") else float(node.value)
 
 
 for _kind in ("int", "float", "timestamp"):

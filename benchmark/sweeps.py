@@ -64,8 +64,8 @@ def sweep(
             raise (place / key).fault("a sweep needs at least one value, and no value twice.")
     _check_size(lists.values(), place)
     choices = []
-    for values in itertools.product(*lists.values()):
-        chosen = dict(zip(lists, values, strict=True))
+    for point in itertools.product(*lists.values()):
+        chosen = dict(zip(lists, point, strict=True))
         setting = {prefix + key: value for key, value in chosen.items() if len(lists[key]) > 1}
         choices.append(Choice(setting, build({**options, **chosen})))
     return choices
