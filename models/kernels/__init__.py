@@ -1,0 +1,1 @@
+"""Numba kernels for recurrent layers on the CPU."""
