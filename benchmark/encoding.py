@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,10 +23,19 @@ _CACHED_BYTES = 1_000_000_000  # a worker's next stages mostly read the same par
 
 def represent(stage: Represent, bench: Workbench) -> None:
     representation = stage.representation.build()
-    train = (frames for stream in stage.train for frames in _frames(stream))
-    representation.fit(train, generator_for(stage.seed, "representation"))
+    representation.fit(_Recordings(stage.train), generator_for(stage.seed, "representation"))
     state = {name: np.ascontiguousarray(one) for name, one in representation.state_dict().items()}
     save_file(state, bench.scratch / "representation.safetensors")
+
+
+@dataclass(frozen=True)
+class _Recordings:
+    """Read afresh on each pass, so that only one is in memory."""
+
+    streams: tuple[Stream, ...]
+
+    def __iter__(self) -> Iterator[Frames]:
+        return (frames for stream in self.streams for frames in _frames(stream))
 
 
 class Encoded(NamedTuple):

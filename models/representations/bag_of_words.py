@@ -29,39 +29,51 @@ class BagOfWords(Representation):
         self.sampled_frames = 4 * words
 
     def learn(self, sample: np.ndarray) -> None:
-        # Silence repeats one frame many times, and its copies would be words that nothing uses.
-        distinct = np.sort(np.unique(sample, axis=0, return_index=True)[1])
-        self._state["codebook"] = sample[np.resize(distinct, self._words)]
+        self._state["codebook"] = codebook_from(sample, self._words)
 
     def transform(self, stream: Stream, steps: np.ndarray, rate: float) -> np.ndarray:
-        found = present(stream.values)
-        start, stop = spans(stream.times[found], steps, self._window, closed=True)
-        counts = self._counts(self._nearest(self.standardised(stream.values[found])), start, stop)
+        times, words = self._quantised(stream)
+        start, stop = spans(times, steps, self._window, closed=True)
+        counts = histograms(words, start, stop, self._words)
         if self._scaled:
             counts *= (NOMINAL_FRAMES / np.maximum(stop - start, 1))[:, None]
         else:
             counts[stop == start] = _EMPTY_COUNT
         return np.log10(1 + counts)
 
-    def _nearest(self, frames: np.ndarray) -> np.ndarray:
-        """`[frame, assignment]`: the nearest words by Euclidean distance (eqs. 3.22, 3.23)."""
-        codebook, count = self._state["codebook"], self._assignments
-        half_norms = (codebook**2).sum(1) / 2
-        nearest = np.empty((len(frames), count), np.int64)
-        size = max(_DISTANCES_AT_ONCE // self._words, 1)
-        for first in range(0, len(frames), size):
-            farness = half_norms - frames[first : first + size] @ codebook.T
-            nearest[first : first + size] = (
-                farness.argmin(1)[:, None] if count == 1 else farness.argpartition(count - 1)
-            )[:, :count]
-        return nearest
+    def _quantised(self, stream: Stream) -> tuple[np.ndarray, np.ndarray]:
+        """The times of what is counted, and its words as `[time, assignment]`."""
+        found = present(stream.values)
+        frames = self.standardised(stream.values[found])
+        return stream.times[found], nearest(frames, self._state["codebook"], self._assignments)
 
-    def _counts(self, nearest: np.ndarray, start: np.ndarray, stop: np.ndarray) -> np.ndarray:
-        """Each span's histogram (eq. 3.24), as a difference of running counts at its edges."""
-        edges, position = np.unique(np.concatenate([start, stop]), return_inverse=True)
-        next_edge = np.searchsorted(edges, np.arange(len(nearest)), side="right")
-        bins = (next_edge[:, None] * self._words + nearest).ravel()
-        running = np.bincount(bins, minlength=(len(edges) + 1) * self._words)
-        running = running.reshape(-1, self._words).cumsum(0, dtype=np.int32)
-        at_start, at_stop = np.split(running[position], 2)
-        return (at_stop - at_start).astype(np.float32)
+
+def codebook_from(sample: np.ndarray, size: int) -> np.ndarray:
+    """The first distinct rows of a sample that is in random order."""
+    # Silence repeats one frame many times, and its copies would be words that nothing uses.
+    distinct = np.sort(np.unique(sample, axis=0, return_index=True)[1])
+    return sample[np.resize(distinct, size)]
+
+
+def nearest(frames: np.ndarray, codebook: np.ndarray, count: int) -> np.ndarray:
+    """`[frame, count]`: the nearest words by Euclidean distance (eqs. 3.22, 3.23)."""
+    half_norms = (codebook**2).sum(1) / 2
+    words = np.empty((len(frames), count), np.int64)
+    size = max(_DISTANCES_AT_ONCE // len(codebook), 1)
+    for first in range(0, len(frames), size):
+        farness = half_norms - frames[first : first + size] @ codebook.T
+        words[first : first + size] = (
+            farness.argmin(1)[:, None] if count == 1 else farness.argpartition(count - 1)
+        )[:, :count]
+    return words
+
+
+def histograms(words: np.ndarray, start: np.ndarray, stop: np.ndarray, size: int) -> np.ndarray:
+    """Each span's histogram (eq. 3.24), as a difference of running counts at its edges."""
+    edges, position = np.unique(np.concatenate([start, stop]), return_inverse=True)
+    next_edge = np.searchsorted(edges, np.arange(len(words)), side="right")
+    bins = (next_edge[:, None] * size + words).ravel()
+    running = np.bincount(bins, minlength=(len(edges) + 1) * size)
+    running = running.reshape(-1, size).cumsum(0, dtype=np.int32)
+    at_start, at_stop = np.split(running[position], 2)
+    return (at_stop - at_start).astype(np.float32)

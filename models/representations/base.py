@@ -52,8 +52,8 @@ class Representation:
         self._state: dict[str, np.ndarray] = {}
 
     def fit(self, train: Iterable[Stream], random: np.random.Generator) -> None:
-        """One pass over the training recordings, in memory that does not grow with them."""
-        moments, sample = Moments(), _Sample(random)
+        """Memory does not grow with the recordings. `train` can be read more than once."""
+        moments, sample = Moments(), Sample(random)
         for stream in train:
             frames = stream.values[present(stream.values)]
             moments.add(frames)
@@ -90,7 +90,7 @@ def present(values: np.ndarray) -> np.ndarray:
     return ~np.isnan(values).all(axis=1)
 
 
-class _Sample:
+class Sample:
     """A uniform sample of a stream of frames: those that drew the lowest tickets."""
 
     def __init__(self, random: np.random.Generator) -> None:

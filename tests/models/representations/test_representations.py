@@ -7,20 +7,7 @@ from emolife.models.representations.base import Moments
 from emolife.models.representations.frames import StandardFrames
 from emolife.models.representations.window_statistics import WindowStatistics
 from emolife.scenarios.frames import Frames
-
-
-def stream(values, rate=100):
-    values = np.asarray(values, np.float32)
-    return Frames(np.arange(len(values)) / rate, values, ())
-
-
-def noise(frames, width=3, seed=0):
-    return np.random.default_rng(seed).normal(5, 2, (frames, width))
-
-
-def fitted(representation, *streams, seed=0):
-    representation.fit(streams, np.random.default_rng(seed))
-    return representation
+from support.streams import fitted, noise, stream
 
 
 def test_moments_agree_with_numpy_despite_gaps_and_a_large_offset():
