@@ -13,8 +13,8 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from emolife.benchmark.presets import PRESETS
-from emolife.scenarios.corpora.text import read_text
 from emolife.scenarios.faults import DataError, suggestion
+from emolife.scenarios.text import read_text
 
 MOST_BYTES = 1_000_000
 MOST_VALUES = 100_000  # after aliases are expanded

@@ -13,8 +13,8 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
 
 from emolife.reports.files import replacing
-from emolife.scenarios.corpora.text import read_text
 from emolife.scenarios.faults import DataError
+from emolife.scenarios.text import read_text
 
 Edit = tuple[int, int, str]  # the text that takes the place of text[start:end]
 

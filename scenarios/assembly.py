@@ -42,14 +42,17 @@ def load_experiences(
     """
     faults, listings = Faults(), Listings()
     files: dict[int, Files] = {}
+    releases: dict[str, dict[str, Corpus]] = defaultdict(dict)
     drafts = []
     for name, corpus in options.items():
         with faults.collected():
             listing = listings.of(corpus)
+            releases[corpus.name][listing.release] = corpus
             own = files[id(listing)] = files.get(id(listing)) or Files(listing)
             drafts.append(
                 draft_experience(name, corpus, listing, own, targets, bool(folds), faults)
             )
+    faults.add(*_mixed_releases(releases))
 
     arrangements = arrange_folds(drafts, folds, faults) if folds else [arrange(drafts, faults)]
     loaded: list[dict[str, Experience]] = []
@@ -86,6 +89,16 @@ def load_experiences(
             },
         ) from None
     return loaded
+
+
+def _mixed_releases(releases: Mapping[str, Mapping[str, Corpus]]) -> Iterator[str]:
+    for name, found in releases.items():
+        if len(found) > 1:
+            both = " and ".join(f"{corpus.path} is {release}" for release, corpus in found.items())
+            yield (
+                f"{both} of {name}. They hold the same people under other names, who could not "
+                "be kept in one partition. Use one of them."
+            )
 
 
 def _by_target(labelled: Labelled) -> dict[str, dict[Draft, Settled]]:

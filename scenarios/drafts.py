@@ -89,7 +89,8 @@ def draft_experience(
     }
     corpus = options.path.resolve()
     corpus = corpus.parent if corpus.name == "manifest.csv" else corpus  # as its folder is read
-    draft = Draft(name, options, str(corpus), list(items), notes=list(listing.notes))
+    cast = options.name if options.has_one_cast else str(corpus)
+    draft = Draft(name, options, cast, list(items), notes=list(listing.notes))
     _name_speakers(draft)
     _refuse_repeats(draft, faults)
     _read_splits(draft, Faults() if with_folds else faults)

@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from emolife.scenarios.faults import DataError
+from emolife.scenarios.text import decoded, read_bytes
 
-# Detection among all code pages misreads a table's few accented letters.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SEPARATORS = "\t;|,"  # the comma loses a tie, since it may be a decimal mark
 SAMPLE_ROWS = 60
 
@@ -93,20 +91,13 @@ def _is_numeric(column: pa.ChunkedArray) -> bool:
 
 def read_cells(path: Path) -> tuple[list[str], Grid | TypedColumns] | Grid:
     """A file's cells, with the columns' names where its format keeps them apart."""
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        raise DataError(f"{path}: no such file.") from None
-    except OSError as error:
-        raise DataError(f"{path}: cannot be read ({error.strerror}).") from None
+    data = read_bytes(path)
     if data.startswith(b"PAR1"):
         return _parquet(path, data)
     if data.startswith(b"PK\x03\x04"):
         return _workbook(path, data)
-    decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=100).best()
-    if decoded is None or "\0" in str(decoded):
-        raise DataError(f"{path}: is not a table. Save it as CSV (UTF-8), .xlsx or Parquet.")
-    text = str(decoded).replace("\r\n", "\n").replace("\r", "\n")
+    text = decoded(data, f"{path}: is not a table. Save it as CSV (UTF-8), .xlsx or Parquet.")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     try:
         return _arff(path, text) if _ARFF.match(text) else _delimited(text)
     except csv.Error as error:

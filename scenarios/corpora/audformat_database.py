@@ -13,8 +13,8 @@ import yaml
 from emolife.scenarios.corpora import layout
 from emolife.scenarios.corpora.catalogue import Audformat
 from emolife.scenarios.corpora.listing import Listing, Row
-from emolife.scenarios.corpora.text import read_text
 from emolife.scenarios.faults import DataError, suggestion
+from emolife.scenarios.text import read_text
 
 Span = tuple[str, str, str]  # file, start and end; times are seconds, or empty for the file's own
 

@@ -14,6 +14,8 @@ class Corpus(Method):
     """What every experience can say, whatever its reader."""
 
     usual_delay: ClassVar[float | None] = None  # a published figure, which `emolife add` writes
+    # Whether its ids mean the same people wherever a copy or a part of it lies.
+    has_one_cast: ClassVar[bool] = False
 
     path: Path = Field(description="The corpus's folder or manifest, relative to the study.")
     where: dict[str, str | tuple[str, ...]] = Field(
@@ -64,6 +66,8 @@ class Manifest(Corpus):
 class Package(Corpus):
     """A corpus in the layout that its makers gave it."""
 
+    has_one_cast = True
+
     folders: dict[str, Path] = Field(
         {},
         description="Where the files of a manifest column lie, relative to `path`, if the reader "
@@ -97,6 +101,7 @@ class Muse(Package):
 
     name = "muse"
     implementation = "emolife.scenarios.corpora.muse:read"
+    has_one_cast = False  # its tasks number different people alike
 
 
 class Omg(Package):

@@ -9,8 +9,8 @@ from emolife.scenarios.corpora.catalogue import Iemocap
 from emolife.scenarios.corpora.inventory import Inventory, filed
 from emolife.scenarios.corpora.label_tables import emotion
 from emolife.scenarios.corpora.listing import Listing, Row
-from emolife.scenarios.corpora.text import read_text
 from emolife.scenarios.faults import DataError
+from emolife.scenarios.text import read_text
 
 # The letter in Ses01F says who wore the markers; the one in M000 says who speaks.
 SUMMARY = re.compile(

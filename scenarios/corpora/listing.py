@@ -28,4 +28,5 @@ class Listing:
     trace_header: tuple[str, ...] | None = None  # the columns of label tables that have no header
     time_unit: str | None = None
     gold: str | None = None  # how the corpus's makers merge their raters
+    release: str = ""  # where a corpus's releases give the same people different ids
     notes: tuple[str, ...] = ()  # what was left out or assumed, for the user to see

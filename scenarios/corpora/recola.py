@@ -57,6 +57,7 @@ def read(options: Recola) -> Listing:
         SCALES,
         trace_header=("time", "value"),
         gold="centred",
+        release="an AVEC package" if "split" in rows[0].cells else "the original release",
         notes=tuple(notes),
     )
 

@@ -3,6 +3,9 @@ import shutil
 import numpy as np
 import pytest
 
+from emolife.scenarios.assembly import load_experiences
+from emolife.scenarios.catalogue import TargetOptions
+from emolife.scenarios.corpora.catalogue import CORPORA
 from emolife.scenarios.faults import DataError
 from emolife.scenarios.feature_tables import read_features
 from support import layouts
@@ -131,3 +134,20 @@ def test_muse_needs_its_partition_file(tmp_path):
     shutil.rmtree(task / "metadata")
     with pytest.raises(DataError, match=r"no metadata/partition\.csv"):
         listing("muse", task)
+
+
+def test_recolas_releases_never_share_a_study(tmp_path):
+    paths = (layouts.recola_original(tmp_path / "one"), layouts.recola_avec(tmp_path / "two"))
+    options = {path.name: CORPORA["recola"](path=path) for path in paths}
+    with pytest.raises(DataError, match="the same people under other names"):
+        load_experiences(options, {"arousal": TargetOptions()})
+
+
+def test_two_copies_of_a_corpus_keep_each_speaker_in_one_partition(tmp_path):
+    whole, part = layouts.ravdess(tmp_path / "whole"), layouts.ravdess(tmp_path / "part")
+    for thinned in part.rglob("03-01-0[3-8]-*-0[135].wav"):
+        thinned.unlink()
+    options = {path.name: CORPORA["ravdess"](path=path) for path in (part, whole)}
+    (loaded,) = load_experiences(options, {"emotion": TargetOptions()})
+    places = {(one.speaker, one.partition) for own in loaded.values() for one in own.recordings}
+    assert len(places) == 5
