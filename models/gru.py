@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from emolife.models.gru_kernel import GRU_CELL
-from emolife.models.gru_layer import recur, schedule
+from emolife.models.kernels.gru_cell import GRU_CELL
+from emolife.models.kernels.layer import recur, schedule
 
 
 class GRU(nn.GRU):

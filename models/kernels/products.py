@@ -16,8 +16,8 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from emolife.models.gru_compile import INTEGER, MATRIX, ROW, STACK, STRIDED, kernel
-from emolife.models.gru_vectors import (
+from emolife.models.kernels.compiling import INTEGER, MATRIX, ROW, STACK, STRIDED, kernel
+from emolife.models.kernels.vectors import (
     FLOATS,
     LANES,
     Operand,

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from emolife.models import gru_compile
-from emolife.models.gru_products import add_product, pack
-from emolife.models.gru_vectors import LANES, load, sigmoid, store, tanh
+from emolife.models.kernels import compiling
+from emolife.models.kernels.products import add_product, pack
+from emolife.models.kernels.vectors import LANES, load, sigmoid, store, tanh
 
 
 @numba.njit
@@ -51,7 +51,7 @@ def test_products_of_every_tile_shape_are_exact_and_write_only_their_rows(order)
 
 
 def doubling_kernel():
-    @gru_compile.kernel(gru_compile.ROW)
+    @compiling.kernel(compiling.ROW)
     def double(row):
         row[0] *= 2
 
@@ -60,10 +60,10 @@ def doubling_kernel():
 
 def test_compiled_code_is_reused_until_a_source_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(gru_compile, "__file__", str(tmp_path / "gru_compile.py"))
+    monkeypatch.setattr(compiling, "__file__", str(tmp_path / "compiling.py"))
     assert not doubling_kernel().stats.cache_hits
     assert doubling_kernel().stats.cache_hits
-    (tmp_path / "gru_vectors.py").write_text("LANES = 4")
+    (tmp_path / "vectors.py").write_text("LANES = 4")
     assert not doubling_kernel().stats.cache_hits
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from emolife.models.gru_products import TILE_ROWS
+from emolife.models.kernels.products import TILE_ROWS
 
 # Below this many multiplications, waking a thread takes about as long as it saves.
 _WORTH_A_THREAD = 6_000_000

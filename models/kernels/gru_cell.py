@@ -5,10 +5,10 @@
 where x_* are the input's projections and h_* the state's, each with its bias.
 """
 
-from emolife.models.gru_compile import INTEGER, INTEGERS, MATRIX, STACK, kernel
-from emolife.models.gru_layer import Cell, Integers
-from emolife.models.gru_products import Floats, add_product
-from emolife.models.gru_vectors import LANES, complement, flush, load, sigmoid, store, tanh
+from emolife.models.kernels.compiling import INTEGER, INTEGERS, MATRIX, STACK, kernel
+from emolife.models.kernels.layer import Cell, Integers
+from emolife.models.kernels.products import Floats, add_product
+from emolife.models.kernels.vectors import LANES, complement, flush, load, sigmoid, store, tanh
 
 # Indices into the gates, and into what a frame keeps for the backward pass.
 R, Z, N, H_N = range(4)

@@ -9,7 +9,7 @@ from typing import Any
 import numba
 from numba import types
 
-from emolife.models.gru_vectors import CPU_FEATURES, CPU_NAME
+from emolife.models.kernels.vectors import CPU_FEATURES, CPU_NAME
 
 ROW = types.float32[::1]
 MATRIX = types.float32[:, ::1]
@@ -20,7 +20,7 @@ INTEGERS = types.int64[::1]
 
 
 def _fingerprint() -> str:
-    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("gru_*.py"))]
+    sources = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     build = f"{numba.__version__} {CPU_NAME} {CPU_FEATURES}".encode()
     return hashlib.sha256(b"".join([build, *sources])).hexdigest()[:12]
 

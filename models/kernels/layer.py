@@ -13,8 +13,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from emolife.models.gru_products import Floats, add_product, add_rows, add_transposed_product, pack
-from emolife.models.gru_threads import spread
+from emolife.models.kernels.products import (
+    Floats,
+    add_product,
+    add_rows,
+    add_transposed_product,
+    pack,
+)
+from emolife.models.kernels.threads import spread
 
 Integers = NDArray[np.int64]
 
