@@ -5,8 +5,8 @@
 where x_* are the input's projections and h_* the state's, each with its bias.
 """
 
-from emolife.models.kernels.compiling import INTEGER, INTEGERS, MATRIX, STACK, kernel
-from emolife.models.kernels.layer import Cell, Integers
+from emolife.models.kernels.compiling import kernel
+from emolife.models.kernels.layer import BACKWARD, FORWARD, Cell, Integers
 from emolife.models.kernels.products import Floats, add_product
 from emolife.models.kernels.vectors import LANES, complement, flush, load, sigmoid, store, tanh
 
@@ -14,13 +14,14 @@ from emolife.models.kernels.vectors import LANES, complement, flush, load, sigmo
 R, Z, N, H_N = range(4)
 
 
-@kernel(INTEGERS, STACK, STACK, MATRIX, MATRIX, STACK, MATRIX, STACK, MATRIX, INTEGER, INTEGER)
+@kernel(*FORWARD)
 def _forward(
     sizes: Integers,
+    fresh: int,
     from_input: Floats,
     weights: Floats,
     bias: Floats,
-    state: Floats,
+    carried: Floats,
     from_state: Floats,
     previous: Floats,
     kept: Floats,
@@ -28,11 +29,13 @@ def _forward(
     low: int,
     high: int,
 ) -> None:
+    state = carried[0]
     units = state.shape[1]
     flat = from_state.reshape(len(from_state), 3 * units)
     first = 0
     for size in sizes:
-        add_product(bias, state, weights, flat, low, min(high, size))
+        if first >= fresh:
+            add_product(bias, state, weights, flat, low, min(high, size))
         for i in range(low, min(high, size)):
             frame = first + i
             # Two short loops, because the processor cannot overlap the rounds of one long one.
@@ -52,19 +55,21 @@ def _forward(
         first += size
 
 
-@kernel(INTEGERS, MATRIX, STACK, MATRIX, STACK, MATRIX, STACK, STACK, INTEGER, INTEGER)
+@kernel(*BACKWARD)
 def _backward(
     sizes: Integers,
+    fresh: int,
     d_states: Floats,
     weights: Floats,
     previous: Floats,
     kept: Floats,
-    d_state: Floats,
+    d_carried: Floats,
     d_from_input: Floats,
     d_from_state: Floats,
     low: int,
     high: int,
 ) -> None:
+    d_state = d_carried[0]
     first, units = d_states.shape
     flat = d_from_state.reshape(first, 3 * units)
     for size in sizes[::-1]:
@@ -87,7 +92,8 @@ def _backward(
                 store(d_from_state, (frame, R, j), d_r)
                 store(d_from_state, (frame, Z, j), d_z)
                 store(d_from_state, (frame, N, j), d_h_n)
-        add_product(d_state, flat[first:], weights, d_state, low, min(high, size))
+        if first >= fresh:
+            add_product(d_state, flat[first:], weights, d_state, low, min(high, size))
 
 
-GRU_CELL = Cell(_forward, _backward, kept=4)
+GRU_CELL = Cell(_forward, _backward, carried=1, kept=4)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
+from emolife.models.kernels.compiling import INTEGER, INTEGERS, MATRIX, STACK
 from emolife.models.kernels.products import (
     Floats,
     add_product,
@@ -27,22 +28,29 @@ Integers = NDArray[np.int64]
 # This decides the order of the gradients' sums, so it must not vary with the machine.
 _RUN_FRAMES = 768
 
+# The argument types of a cell's kernels.
+_RUN, _RANGE = (INTEGERS, INTEGER), (INTEGER, INTEGER)
+FORWARD = *_RUN, STACK, STACK, MATRIX, STACK, STACK, MATRIX, STACK, MATRIX, *_RANGE
+BACKWARD = *_RUN, MATRIX, STACK, MATRIX, STACK, STACK, STACK, STACK, *_RANGE
+
 
 class Cell(NamedTuple):
-    """A recurrence's kernels, and how many numbers per unit a frame keeps for the backward one.
+    """A recurrence's kernels, and how many numbers they need per unit.
 
     Each kernel's last two arguments are a range of recordings, the only ones that it touches.
     """
 
     forward: Callable[..., None]
     backward: Callable[..., None]
-    kept: int
+    carried: int  # from each step to the next, the state first
+    kept: int  # by each frame, for the backward pass
 
 
 class Run(NamedTuple):
     """Consecutive steps."""
 
     sizes: Integers  # how many recordings each step has
+    fresh: int  # how many of the frames, the first ones, start from the zero state
     rows: Integers  # each frame's row in the padded [batch * time, ...] arrays
     frames: slice  # the frames' place in the order of visit
 
@@ -58,7 +66,7 @@ def schedule(lengths: Integers, time: int, reverse: bool) -> list[Run]:
     while step < len(sizes):
         run = sizes[step : step + max(1, _RUN_FRAMES // sizes[step])]
         frames = slice(frame, frame + run.sum())
-        runs.append(Run(run, rows[frames], frames))
+        runs.append(Run(run, 0 if step else len(lengths), rows[frames], frames))
         step, frame = step + len(run), frames.stop
     return runs
 
@@ -99,9 +107,10 @@ class _Layer(torch.autograd.Function):
         w_input, w_state = pack(w_input.T), pack(_recurrent(w_state.T, time))
         room = runs[-1].frames.stop if keep else max(len(run.rows) for run in runs)
         previous, kept = _empty(room, units), _empty(room, cell.kept, units)
-        state, from_state = _zeros(batch, units), _empty(batch, width // units, units)
+        carried = _zeros(cell.carried, batch, units)
+        from_state = b_state.repeat(batch, axis=0).reshape(batch, -1, units)
         out = _zeros(batch * time, units)
-        for sizes, rows, frames in runs:
+        for sizes, fresh, rows, frames in runs:
             from_input, states = _empty(len(rows), width), _empty(len(rows), units)
             _multiply(b_input, x.take(rows, axis=0), w_input, from_input)
             place = frames if keep else slice(None)
@@ -110,10 +119,11 @@ class _Layer(torch.autograd.Function):
                 sizes[0],
                 len(rows) * w_state.size,
                 sizes,
+                fresh,
                 from_input.reshape(len(rows), -1, units),
                 w_state,
                 b_state,
-                state,
+                carried,
                 from_state,
                 previous[place],
                 kept[place],
@@ -140,19 +150,20 @@ class _Layer(torch.autograd.Function):
         w_state = pack(_recurrent(w_state, time))
         if d_x is not None:
             w_input = pack(w_input)
-        d_state = _zeros(batch, units)
-        for sizes, rows, frames in reversed(ctx.runs):
+        d_carried = _zeros(ctx.cell.carried, batch, units)
+        for sizes, fresh, rows, frames in reversed(ctx.runs):
             d_gates = _empty(2, len(rows), width // units, units)
             spread(
                 ctx.cell.backward,
                 sizes[0],
                 len(rows) * w_state.size,
                 sizes,
+                fresh,
                 d_out.take(rows, axis=0),
                 w_state,
                 previous[frames],
                 kept[frames],
-                d_state,
+                d_carried,
                 *d_gates,
             )
             d_from_input, d_from_state = d_gates.reshape(2, len(rows), width)
@@ -162,8 +173,8 @@ class _Layer(torch.autograd.Function):
                 d_x[rows] = d_frames
             if d_w_input is not None:
                 _add_weight_gradient(d_from_input, x.take(rows, axis=0), d_w_input)
-            if d_w_state is not None and time > 1:
-                _add_weight_gradient(d_from_state, previous[frames], d_w_state)
+            if d_w_state is not None and fresh < len(rows):
+                _add_weight_gradient(d_from_state[fresh:], previous[frames][fresh:], d_w_state)
             if d_b_input is not None:
                 add_rows(d_from_input, d_b_input)
             if d_b_state is not None:

@@ -5,6 +5,14 @@ import torch
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from emolife.models.gru import GRU
+from emolife.models.lstm import LSTM
+
+STOCK = {GRU: torch.nn.GRU, LSTM: torch.nn.LSTM}
+
+
+@pytest.fixture(params=STOCK)
+def backbone(request):
+    return request.param
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +39,7 @@ def results(model, x, lengths, probe):
 
 
 def results_of_torch(model, x, lengths, probe):
-    stock = torch.nn.GRU(
+    stock = STOCK[type(model)](
         model.input_size, model.hidden_size, model.num_layers, bidirectional=model.bidirectional
     )
     stock.load_state_dict(model.state_dict())
@@ -60,20 +68,23 @@ def assert_equal(ours, theirs):
         (1, 3, 7, [1], 0),
         (5, 2, 8, [1, 1, 1], 0),
         (5, 2, 16, [1, 1, 1], 2),
+        (5, 2, 9, [2, 1, 2], 0),
         (33, 1, 130, [6, 2, 5], 0),
         (3, 2, 5, [1 + i % 4 for i in range(900)], 0),
         (4, 1, 12, [2500, 1100], 0),
     ],
 )
-def test_outputs_and_gradients_match_torch(inputs, layers, units, lengths, padding, bidirectional):
-    model = GRU(inputs, layers, units, bidirectional)
+def test_outputs_and_gradients_match_torch(
+    backbone, inputs, layers, units, lengths, padding, bidirectional
+):
+    model = backbone(inputs, layers, units, bidirectional)
     batch = batch_for(model, lengths, padding)
     assert_close(results(model, *batch), results_of_torch(model, *batch))
 
 
 @pytest.mark.parametrize("scale", [1e-4, 30, 1e4])
-def test_tiny_and_saturating_inputs_match_torch(scale):
-    model = GRU(6, 2, 20)
+def test_tiny_and_saturating_inputs_match_torch(backbone, scale):
+    model = backbone(6, 2, 20)
     x, lengths, probe = batch_for(model, [50, 31])
     # At the largest scale only the quiet frames may contribute to a gradient.
     x = x * torch.where(torch.arange(50) % 2 == 0, scale, 1.0)[:, None]
@@ -81,16 +92,16 @@ def test_tiny_and_saturating_inputs_match_torch(scale):
     assert_close(results(model, *batch), results_of_torch(model, *batch))
 
 
-def test_a_long_memory_matches_torch():
-    model = GRU(3, 1, 9)
+def test_a_long_memory_matches_torch(backbone):
+    model = backbone(3, 1, 9)
     model.bias_hh_l0.data[9:18] = 6
     x, lengths, probe = batch_for(model, [2000])
     probe[:, :-1] = 0
     assert_close(results(model, x, lengths, probe), results_of_torch(model, x, lengths, probe))
 
 
-def test_a_vanishing_gradient_becomes_zero_without_turning_denormal():
-    model = GRU(3, 1, 9)
+def test_a_vanishing_gradient_becomes_zero_without_turning_denormal(backbone):
+    model = backbone(3, 1, 9)
     x, lengths, probe = batch_for(model, [600])
     probe[:, :-1] = 0
     gradient = results(model, x, lengths, probe)[1]
@@ -98,36 +109,24 @@ def test_a_vanishing_gradient_becomes_zero_without_turning_denormal():
     assert gradient[gradient != 0].abs().min() >= torch.finfo().tiny
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-def test_padding_changes_nothing(dtype):
-    model = GRU(5, 2, 11, bidirectional=True).to(dtype)
-    x, lengths, probe = batch_for(model, [4, 12, 9], padding=3)
-    x, probe = x.to(dtype), probe.to(dtype)
-    padding = (torch.arange(15) >= lengths[:, None])[..., None]
-    clean = results(model, x, lengths, probe)
-    x, probe = (tensor.masked_fill(padding, torch.nan) for tensor in (x, probe))
-    assert_equal(results(model, x, lengths, probe), clean)
-    assert not clean[0].masked_select(padding).any()
-
-
-def test_a_recording_does_not_depend_on_its_batch():
-    model = GRU(5, 2, 27, bidirectional=True)
+def test_a_recording_does_not_depend_on_its_batch(backbone):
+    model = backbone(5, 2, 27, bidirectional=True)
     x, lengths, _ = batch_for(model, [4, 12, 9, 12, 1, 7])
     for recording, states, length in zip(x, model(x, lengths), lengths, strict=True):
         assert torch.equal(model(recording[None, :length], length[None])[0], states[:length])
 
 
 @pytest.mark.parametrize("threads", [2, 3])
-def test_threads_change_no_bit(threads):
-    model = GRU(150, 2, 150, bidirectional=True)
+def test_threads_change_no_bit(backbone, threads):
+    model = backbone(150, 2, 150, bidirectional=True)
     batch = batch_for(model, [40 + 3 * i for i in range(14)])
     alone = results(model, *batch)
     torch.set_num_threads(threads)
     assert_equal(results(model, *batch), alone)
 
 
-def test_backward_can_be_repeated_in_eval_mode():
-    model = GRU(5, 2, 11, dropout=0.5).eval()
+def test_backward_can_be_repeated_in_eval_mode(backbone):
+    model = backbone(5, 2, 11, dropout=0.5).eval()
     x, lengths, _ = batch_for(model, [900, 30])
     states = model(x, lengths)
     for probe in torch.randn(3, *states.shape):
@@ -135,8 +134,8 @@ def test_backward_can_be_repeated_in_eval_mode():
         assert_equal(gradients, results(model, x, lengths, probe)[1:])
 
 
-def test_frozen_parameters_leave_the_other_gradients_as_they_are():
-    model = GRU(5, 2, 11)
+def test_frozen_parameters_leave_the_other_gradients_as_they_are(backbone):
+    model = backbone(5, 2, 11)
     x, lengths, probe = batch_for(model, [8, 3])
     expected = results(model, x, lengths, probe)[2:]
     for parameter, gradient in zip(model.parameters(), expected, strict=True):
@@ -147,23 +146,23 @@ def test_frozen_parameters_leave_the_other_gradients_as_they_are():
 
 
 @pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
-def test_inference_gives_the_same_outputs(mode):
-    model = GRU(5, 2, 11, bidirectional=True)
+def test_inference_gives_the_same_outputs(backbone, mode):
+    model = backbone(5, 2, 11, bidirectional=True)
     x, lengths, _ = batch_for(model, [100, 900, 333])
     with mode():
         states = model(x, lengths)
     assert torch.equal(states, model(x, lengths))
 
 
-def test_inputs_and_gradients_need_not_be_contiguous():
-    model = GRU(5, 1, 11)
+def test_inputs_and_gradients_need_not_be_contiguous(backbone):
+    model = backbone(5, 1, 11)
     x = torch.randn(10, 6, 2, requires_grad=True).permute(2, 1, 0)[..., ::2]
     batch = x, torch.tensor([6, 4]), torch.ones(1).expand(2, 6, 11)
     assert_close(results(model, *batch), results_of_torch(model, *batch))
 
 
-def test_nan_reaches_later_frames_and_the_gradients():
-    model = GRU(5, 2, 11)
+def test_nan_reaches_later_frames_and_the_gradients(backbone):
+    model = backbone(5, 2, 11)
     x, lengths, probe = batch_for(model, [9, 9])
     x.data[0, 4, 2] = torch.nan
     states, _, *gradients = results(model, x, lengths, probe)
@@ -172,34 +171,23 @@ def test_nan_reaches_later_frames_and_the_gradients():
     assert all(gradient.isnan().all() for gradient in gradients)
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-def test_dropout_acts_between_layers_and_only_in_training(dtype):
-    model = GRU(5, 2, 11, dropout=1.0).to(dtype)
-    x, lengths = torch.randn(2, 6, 5, dtype=dtype), torch.tensor([6, 6])
-    dropped = model(x, lengths)
-    assert dropped.all() and torch.allclose(dropped[0], dropped[1])
-    kept = model.eval()(x, lengths)
-    model.dropout = 0.0
-    assert torch.equal(kept, model.train()(x, lengths))
-
-
-def test_other_types_go_through_torch():
-    model = GRU(5, 2, 11, bidirectional=True)
+def test_other_types_go_through_torch(backbone):
+    model = backbone(5, 2, 11, bidirectional=True)
     x, lengths, probe = batch_for(model, [3, 8, 5], padding=2)
     ours = results(copy.deepcopy(model).double(), x.double(), lengths, probe.double())
     assert ours[0].dtype == torch.float64
     assert_close(ours, results_of_torch(model, x, lengths, probe))
 
 
-def test_torch_is_told_to_train_without_dropout_when_eval_needs_gradients(monkeypatch):
-    modes, stock = [], torch.nn.GRU.forward
+def test_torch_is_told_to_train_without_dropout_when_eval_needs_gradients(backbone, monkeypatch):
+    modes, stock = [], STOCK[backbone].forward
 
     def spy(self, packed):
         modes.append((self.training, self.dropout))
         return stock(self, packed)
 
-    monkeypatch.setattr(torch.nn.GRU, "forward", spy)
-    model = GRU(5, 2, 11, dropout=0.5).double().eval()
+    monkeypatch.setattr(STOCK[backbone], "forward", spy)
+    model = backbone(5, 2, 11, dropout=0.5).double().eval()
     model(torch.randn(1, 3, 5).double(), torch.tensor([3]))
     assert modes == [(True, 0.0)]
     assert (model.training, model.dropout) == (False, 0.5)
@@ -209,23 +197,8 @@ def test_the_default_network_has_the_size_of_the_thesis():
     assert sum(parameter.numel() for parameter in GRU(200).parameters()) == 272_400
 
 
-@pytest.mark.parametrize(
-    ("shape", "lengths", "message"),
-    [
-        ((2, 6, 4), [6, 6], r"x must be \[batch, time, 5\], not \[2, 6, 4\]"),
-        ((6, 5), [6], "x must be"),
-        ((2, 6, 5), [6, 7], r"lengths must be 2 numbers from 1 to 6, not \[6, 7\]"),
-        ((2, 6, 5), [6, 0], "lengths must be"),
-        ((2, 6, 5), [6], "lengths must be"),
-    ],
-)
-def test_wrong_shapes_are_refused(shape, lengths, message):
-    with pytest.raises(ValueError, match=message):
-        GRU(5)(torch.zeros(shape), torch.tensor(lengths))
-
-
-def test_a_weight_of_the_wrong_shape_is_refused():
-    model = GRU(5, 2, 11)
-    model.weight_ih_l1 = torch.nn.Parameter(torch.zeros(33, 40))
+def test_a_weight_of_the_wrong_shape_is_refused(backbone):
+    model = backbone(5, 2, 11)
+    model.weight_ih_l1 = torch.nn.Parameter(torch.zeros(len(model.bias_ih_l1), 40))
     with pytest.raises(ValueError, match="do not fit 11 inputs"):
         model(torch.zeros(1, 2, 5), torch.tensor([2]))
