@@ -44,6 +44,8 @@ def study_record(
         seeds=study.seeds,
         folds=len(folds),
         compare=study.file.compare,
+        published=study.published,
+        post_processed=study.post_processing is not None,
         overlaps=plan.overlaps,
         failures=failures,
         settings=study.file.model_dump(mode="json"),
@@ -70,5 +72,6 @@ def experience_record(name: str, folds: list[Fold]) -> ExperienceRecord:
         chooses_on=experience.chooses_on,
         reports_on=experience.reports_on,
         partitions=partitions,
+        targets=list(experience.targets),
         notes=list(experience.notes),
     )

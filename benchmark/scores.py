@@ -11,7 +11,7 @@ HEADLINE_METRICS = {False: "ccc", True: "uar"}  # by whether the target has clas
 
 _CONTEST = ["strategy", "input", "model", "order", "fold"]
 _RUN = ["input", "model", "order", "seed", "step", "learned", "experience", "partition"]
-COLUMNS = ["strategy", "setting", "selected", *_RUN, "target", "metric", "value", "fit"]
+COLUMNS = ["strategy", "setting", "selected", *_RUN, "target", "metric", "value", "fit", "stage"]
 
 
 def gather_scores(planned: list[Cell], folder: ResultsFolder) -> pd.DataFrame:
@@ -56,6 +56,7 @@ def _pooled(cells: pd.DataFrame, finished: set[str], folder: ResultsFolder) -> p
             if stages not in scored:
                 files = [folder.stage(key) / "predictions.parquet" for key in stages]
                 scored[stages] = score(pd.concat(map(pd.read_parquet, files), ignore_index=True))
-            row = dict(zip(columns, names, strict=True), fit=" ".join(pool["fit"]))
+            keys = {"fit": " ".join(pool["fit"]), "stage": " ".join(stages)}
+            row = dict(zip(columns, names, strict=True)) | keys
             rows += [row | one for one in scored[stages] if one["target"] == row["target"]]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -14,6 +14,7 @@ from emolife.benchmark.orders import Order, orders
 from emolife.benchmark.study_file import Place, read_study
 from emolife.benchmark.sweeps import Sweep, mapping, validated
 from emolife.models.catalogue import PostProcessing
+from emolife.reports.published import PublishedTable
 from emolife.scenarios.assembly import split_experiences
 from emolife.scenarios.catalogue import DataOptions, Folds, TargetOptions
 from emolife.scenarios.corpora.catalogue import CORPORA, Corpus
@@ -59,6 +60,9 @@ class StudyFile(DataOptions):
     )
     seeds: list[int] | int = Field([0], description="Everything is trained once for each.")
     folds: Any = Field(None, description="Cross-validate, in place of the corpora's own splits.")
+    published: list[Any] = Field(
+        [], description="Tables of a paper, which the report fills beside their published figures."
+    )
 
 
 class OwnCorpus(Corpus):
@@ -91,6 +95,7 @@ class Study:
     strategies: dict[str, StrategyEntry]
     post_processing: PostProcessing | None
     seeds: list[int]
+    published: list[PublishedTable]
 
     @property
     def compared_inputs(self) -> list[str]:
@@ -132,6 +137,11 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
         seeds = file.seeds if isinstance(file.seeds, list) else [file.seeds]
         if not seeds or len(set(seeds)) < len(seeds):
             raise (place / "seeds").fault("needs at least one seed, and none twice.")
+    with faults.collected():
+        published = [
+            validated(PublishedTable, raw, place / "published" / index)
+            for index, raw in enumerate(file.published)
+        ]
     if len(experiences) == len(file.experiences):  # the rest refers to them by name
         with faults.collected():
             experiences = split_experiences(experiences)
@@ -154,6 +164,7 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
         strategies,
         post_processing,
         seeds,
+        published,
     )
 
 

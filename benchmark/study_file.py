@@ -12,6 +12,7 @@ from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from emolife.benchmark.extending import extended
 from emolife.benchmark.presets import PRESETS
 from emolife.scenarios.faults import DataError, suggestion
 from emolife.scenarios.text import read_text
@@ -57,16 +58,7 @@ def read_study(study: Path | str | Mapping[str, Any]) -> tuple[dict[str, Any], P
         advice = suggestion(str(name), PRESETS)
         raise (place / "extends").fault(f"there is no preset '{name}'. {advice}")
     preset, _ = _read(PRESETS[name])
-    merged = {
-        key: _over(preset[key], values[key]) for key in ("model", "training") if key in values
-    }
-    return preset | values | merged, place
-
-
-def _over(preset: Any, own: Any) -> Any:
-    """One method's options change key by key, unless another method is named."""
-    mappings = isinstance(preset, dict) and isinstance(own, dict)
-    return preset | own if mappings and own.get("name") in (None, preset.get("name")) else own
+    return extended(preset, values), place
 
 
 def _read(file: Path) -> tuple[dict[str, Any], Place]:

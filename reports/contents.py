@@ -13,6 +13,7 @@ from emolife.reports import overlaps, tables, wording
 from emolife.reports.expected import orders
 from emolife.reports.figures import forgetting_figure, matrix_figure, scores_figure
 from emolife.reports.files import write_csv
+from emolife.reports.published_table import published_table
 from emolife.reports.record import OverlapRecord
 from emolife.reports.results import Results
 from emolife.reports.style import SINGLE_COLUMN, ReportFigure, undrawable
@@ -133,6 +134,7 @@ def _venn_figures(results: Results, share: float, threshold: float | None) -> _N
 def _tables(results: Results) -> Iterator[Table]:
     study = results.study
     yield tables.headline_table(results)
+    yield from (published_table(results, table) for table in study.published)
     yield from tables.summary_tables(results)
     for target, model in product(study.targets, study.models):
         yield tables.score_table(results, target, model)

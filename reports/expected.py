@@ -33,7 +33,7 @@ def expected(
     rows = (
         networks.merge(entries.assign(schedule=entries["strategy"].map(schedules)), how="cross")
         .merge(pd.DataFrame(_cells(study)), on="schedule")
-        .merge(_targets(study, scores), on="experience")
+        .merge(_targets(study), on="experience")
         .merge(pd.DataFrame({"seed": study.seeds}), how="cross")
     )
     rows["partition"] = rows["experience"].map(partitions)
@@ -87,16 +87,9 @@ def _cells(study: StudyRecord) -> Iterator[dict[str, object]]:
             }
 
 
-def _targets(study: StudyRecord, scores: pd.DataFrame) -> pd.DataFrame:
-    """Each experience's targets. Where failures left no trace of them, it is taken to have all."""
-    scored = set(scores[["experience", "target"]].drop_duplicates().itertuples(index=False))
-    scored_targets = {target for _, target in scored}
-    joint = [strategy.label for strategy in study.strategies if strategy.schedule == "joint"]
-    own = scores["learned"].astype(str) == scores["experience"].astype(str)
-    trained = set(scores.loc[own | scores["strategy"].isin(joint), "experience"].unique())
+def _targets(study: StudyRecord) -> pd.DataFrame:
     return pd.DataFrame(
-        {"experience": experience.name, "target": target, "metric": metric}
-        for experience, (target, metric) in product(study.experiences, study.targets.items())
-        if (experience.name, target) in scored
-        or (experience.learned and (experience.name not in trained or target not in scored_targets))
+        {"experience": experience.name, "target": target, "metric": study.targets[target]}
+        for experience in study.experiences
+        for target in experience.targets
     )

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from emolife.reports.published import PublishedTable
+
 
 class PartitionRecord(BaseModel):
     speakers: int
@@ -18,6 +20,7 @@ class ExperienceRecord(BaseModel):
     chooses_on: str  # dev, or holdout
     reports_on: str  # test, or dev where there are no test labels; optimistic if it chooses too
     partitions: dict[str, PartitionRecord]
+    targets: list[str]
     notes: list[str] = []
 
 
@@ -64,6 +67,9 @@ class StudyRecord(BaseModel):
     seeds: list[int]
     folds: int  # 1 without cross-validation
     compare: list[tuple[str, str]] = []  # pairs of strategies whose difference is asked for
+    published: list[PublishedTable] = []
+    post_processed: bool = False
+    calibrated: list[str] = []  # the models that fit weights on dev, as late fusion does
     overlaps: list[OverlapRecord]
     failures: list[FailureRecord]
     settings: dict[str, Any]  # the study file, with its preset merged in

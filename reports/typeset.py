@@ -28,6 +28,7 @@ _BEYOND_PDFLATEX = re.compile("(?:[^ -~\xa1-\u017e†‡]|[ĦħĸĿŀŉŦŧ])+")
 class Cell:
     text: str
     best: bool = False
+    published: str | None = None  # a paper's figure, which follows in brackets
 
 
 @dataclass(frozen=True)
@@ -89,13 +90,19 @@ def markdown(table: Table, small_print: str) -> str:
     for heading, block in table.blocks.items():
         if heading:
             rows.append([f"*{_markdown(heading)}*", *[""] * (width - 1)])
-        rows += [[f"**{c.text}**" if c.best else _markdown(c.text) for c in row] for row in block]
+        rows += [list(map(_markdown_cell, row)) for row in block]
     body = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return f"{body}\n\n{_markdown(f'{table.caption} {small_print}')}\n"
 
 
 def _latex_cell(cell: Cell) -> str:
-    return rf"\textbf{{{_latex(cell.text)}}}" if cell.best else _latex(cell.text)
+    text = rf"\textbf{{{_latex(cell.text)}}}" if cell.best else _latex(cell.text)
+    return rf"{text} \textit{{[{_latex(cell.published)}]}}" if cell.published else text
+
+
+def _markdown_cell(cell: Cell) -> str:
+    text = f"**{cell.text}**" if cell.best else _markdown(cell.text)
+    return rf"{text} *\[{cell.published}\]*".strip() if cell.published else text
 
 
 def _latex(text: str) -> str:
@@ -107,7 +114,7 @@ def _latex(text: str) -> str:
     escapes = str.maketrans(_LATEX)
     escaped = "".join(filter(str.isprintable, " ".join(text.split()))).translate(escapes)
     escaped = re.sub(r"([-,'])(?=\1)", r"\1{}", escaped)  # no ligatures
-    return _BEYOND_PDFLATEX.sub(by_engine, re.sub(r"^-(?=\d)", "$-$", escaped))
+    return _BEYOND_PDFLATEX.sub(by_engine, re.sub(r"^-(?=\.?\d)", "$-$", escaped))
 
 
 def _markdown(text: str) -> str:

@@ -57,6 +57,15 @@ def caveats(study: StudyRecord) -> list[str]:
     ]
 
 
+def fitted_on_dev(study: StudyRecord) -> str:
+    """For whatever shows scores on the partition that chooses."""
+    fitted = ["post-processing"] * study.post_processed
+    fitted += [f"the weights of {', '.join(study.calibrated)}"] * bool(study.calibrated)
+    places = " and ".join(sorted({e.chooses_on for e in study.experiences if e.learned}))
+    optimistic = f"Scores on {places} are optimistic, with {' and '.join(fitted)} fitted there."
+    return optimistic if fitted else ""
+
+
 def small_print(study: StudyRecord) -> str:
     """What has to travel with every figure and table."""
     return " ".join([*caveats(study), *study.note.split()])

@@ -26,10 +26,10 @@ def by_hand(row):
     return value / (2 if row["target"] == "valence" else 1) + row["seed"] / 10
 
 
-def results(experiences="ABC", tasks=None, **changes):
+def results(experiences="ABC", **changes):
     strategies = ["isolated", strategy("l2", "isolated"), "sequential", "joint"]
     fields = {"strategies": strategies, "seeds": [0]} | changes
-    return in_memory(study(experiences, **fields), value=by_hand, tasks=tasks)
+    return in_memory(study(experiences, **fields), value=by_hand)
 
 
 def row(results, label="sequential", target="arousal", seed=0):
@@ -79,7 +79,8 @@ def test_each_experience_is_read_on_its_reported_partition():
 
 def test_tasks_are_averaged_over_their_own_experiences_and_metrics_stay_apart():
     tasks = {"A": ["arousal"], "B": ["emotion"], "C": ["emotion"]}
-    mixed = results(targets={"arousal": "ccc", "emotion": "uar"}, tasks=tasks)
+    experiences = [experience(name, targets=own) for name, own in tasks.items()]
+    mixed = results(experiences, targets={"arousal": "ccc", "emotion": "uar"})
     assert_measures(row(mixed), [0.3, 0.4, -0.3, nan, -0.4, -0.3])
     assert_measures(row(mixed, target="emotion"), [0.6, 0.1, -0.1, 0.05, -0.1, 0])
     finals = headline(mixed).set_index("Strategy")["Final score (test)"]

@@ -20,14 +20,14 @@ from emolife.reports.results import Results
 
 COLUMNS = [
     *("strategy", "setting", "selected", "input", "model", "order", "seed", "step", "learned"),
-    *("experience", "partition", "target", "metric", "value", "fit"),
+    *("experience", "partition", "target", "metric", "value", "fit", "stage"),
 ]
 BASELINES = ("isolated", "sequential", "joint")
 
 
 def experience(name, **changes):
     size = PartitionRecord(speakers=4, recordings=8, minutes=12.5, digest="0123456789abcdef")
-    fields = {"learned": True, "chooses_on": "dev", "reports_on": "test"} | changes
+    fields = {"learned": True, "chooses_on": "dev", "reports_on": "test", "targets": []} | changes
     partitions = dict.fromkeys(["train", "dev", fields["chooses_on"], fields["reports_on"]], size)
     return ExperienceRecord(name=name, partitions=partitions, **fields)
 
@@ -63,16 +63,20 @@ def study(experiences=("DE", "EN", "PL"), strategies=None, **changes):
         "settings": {},
         "versions": {"emolife": "0.1.0"},
     }
-    return StudyRecord(**fields | changes)
+    fields |= changes
+    fields["experiences"] = [
+        e.model_copy(update={"targets": e.targets or list(fields["targets"])}) for e in experiences
+    ]
+    return StudyRecord(**fields)
 
 
-def scores(study, value=None, tasks=None, winners=None):
-    """Every score of a study. `value(row)` gives each, and `tasks` each experience's targets.
+def scores(study, value=None, winners=None):
+    """Every score of a study. `value(row)` gives each.
 
     Unless `winners` names another, a strategy's last setting but one is selected.
     """
     random = np.random.default_rng(0)
-    tasks = {e.name: list(study.targets) for e in study.experiences} | (tasks or {})
+    tasks = {e.name: e.targets for e in study.experiences}
     rows = []
     for entry, input_name, model, order, seed in product(
         study.strategies, study.inputs, study.models, study.orders, study.seeds
@@ -87,6 +91,8 @@ def scores(study, value=None, tasks=None, winners=None):
                 cells = [entry.label, setting, setting == winner, input_name, model]
                 cells += [">".join(order), seed, step, order[step - 1], scored.name, partition]
                 cells += [target, study.targets[target], level + random.normal(0, 0.02), "fit"]
+                stage = (entry.label, setting, input_name, model, seen, seed, scored.name)
+                cells.append(repr((*stage, partition)))
                 row = dict(zip(COLUMNS, cells, strict=True))
                 rows.append(row | {"value": value(row)} if value else row)
     headline = pd.DataFrame(rows, columns=COLUMNS)
