@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from emolife.scenarios.faults import DataError
 
-# Detection among all code pages misreads a table's few accented letters.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Tried in turn, after a byte-order mark. Statistical detection misreads a few accented letters.
+ENCODINGS = ["utf-8", "windows-1252"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -21,10 +21,10 @@ def read_bytes(path: Path) -> bytes:
 
 def decoded(data: bytes, fault: str) -> str:
     """With its own line ends. `fault` is raised for bytes that are not text."""
-    text = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=100).best()
-    if text is None or "\0" in str(text):
+    text = UnicodeDammit(data, user_encodings=ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise DataError(fault)
-    return str(text)
+    return text
 
 
 def read_text(path: Path) -> str:
