@@ -9,8 +9,10 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from typing import Any
 
+import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
+_WORKER_BYTES = 2_000_000_000
 _THREAD_VARIABLES = ("OMP", "MKL", "OPENBLAS", "NUMBA", "NUMEXPR")
 _ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in _THREAD_VARIABLES} | {
     "VECLIB_MAXIMUM_THREADS": "1",
@@ -94,8 +96,8 @@ class InProcess(Workers):
 
 
 def worker_count(jobs: int | None) -> int:
-    """One per core by default."""
-    return jobs or cpu_count()
+    """By default one per core, as far as the memory goes."""
+    return jobs or max(min(cpu_count(), psutil.virtual_memory().available // _WORKER_BYTES), 1)
 
 
 @contextmanager
@@ -110,7 +112,6 @@ def workers_for(jobs: int | None) -> Iterator[Workers]:
 
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
-    import psutil
 
     def watch() -> None:
         try:

@@ -13,13 +13,15 @@ from typing import Any
 
 from emolife.scenarios.faults import DataError, suggestion
 
+_imported: dict[str, bytes] = {}  # each module's text when it was first resolved
+
 
 def resolve(reference: str) -> Any:
     """The object that `reference` names. A file is run once per process and version of its text."""
     place, attribute = _split(reference)
     spec = _find(place)
     try:
-        module = _run(spec) if place.endswith(".py") else importlib.import_module(place)
+        module = _run(spec) if place.endswith(".py") else _current(spec)
     except (Exception, SystemExit) as error:
         raise DataError(f"{spec.origin}: importing it failed with {explain(error)}") from error
     try:
@@ -80,6 +82,16 @@ def _find_module(name: str) -> ModuleSpec | None:
         return None
     except Exception as error:  # raised by a parent package, which has to be imported
         raise DataError(f"Looking for module '{name}' failed with {explain(error)}") from error
+
+
+def _current(spec: ModuleSpec) -> ModuleType:
+    """In a notebook, an edited module would otherwise run as it was, under its new hash."""
+    module = importlib.import_module(spec.name)
+    text = _text(Path(str(spec.origin)))
+    if _imported.setdefault(spec.name, text) != text:
+        _imported[spec.name] = text
+        importlib.reload(module)
+    return module
 
 
 def _run(spec: ModuleSpec) -> ModuleType:

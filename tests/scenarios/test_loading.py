@@ -66,3 +66,10 @@ def test_failures_are_named(tmp_path, text, reference, message):
     (tmp_path / "mine.py").write_text(text)
     with pytest.raises(DataError, match=message):
         resolve(reference.format(tmp_path))
+
+
+def test_an_edited_module_is_imported_again(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for units in (1, 200):
+        (tmp_path / "edited_backbones.py").write_text(f"class Net: units = {units}")
+        assert resolve("edited_backbones:Net").units == units
