@@ -25,7 +25,7 @@ def _fingerprint() -> str:
     return hashlib.sha256(b"".join([build, *sources])).hexdigest()[:12]
 
 
-def kernel(*arguments: types.Type) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def kernel(*arguments: types.Type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile a function for these argument types, or load it from Numba's cache."""
 
     def compile_(function: Any) -> Any:

@@ -7,7 +7,8 @@ where x_* are the input's projections and h_* the state's, each with its bias.
 
 from emolife.models.kernels.compiling import kernel
 from emolife.models.kernels.layer import BACKWARD, FORWARD, Cell, Integers
-from emolife.models.kernels.products import Floats, add_product
+from emolife.models.kernels.packing import Floats
+from emolife.models.kernels.products import add_product
 from emolife.models.kernels.vectors import LANES, complement, flush, load, sigmoid, store, tanh
 
 # Indices into the gates, and into what a frame keeps for the backward pass.

@@ -5,6 +5,7 @@ first few. A run of steps is projected and passed through the cell while it is s
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,14 +14,10 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
-from emolife.models.kernels.compiling import INTEGER, INTEGERS, MATRIX, STACK
-from emolife.models.kernels.products import (
-    Floats,
-    add_product,
-    add_rows,
-    add_transposed_product,
-    pack,
-)
+from emolife.models.kernels.compiling import INTEGER, INTEGERS, MATRIX, STACK, kernel
+from emolife.models.kernels.packing import Floats, pack, pack_transpose
+from emolife.models.kernels.products import TILE_ROWS, add_product, add_rows, add_transposed_product
+from emolife.models.kernels.row_products import multiply_rows, multiply_rows_by_transpose
 from emolife.models.kernels.threads import spread
 
 Integers = NDArray[np.int64]
@@ -55,24 +52,37 @@ class Run(NamedTuple):
     frames: slice  # the frames' place in the order of visit
 
 
+@kernel(INTEGERS, INTEGERS, INTEGER, INTEGER)
+def _visit(order: Integers, lengths: Integers, time: int, reverse: bool) -> tuple[Integers, ...]:
+    """How many recordings each step has, and each frame's row."""
+    sizes, rows = np.empty(lengths[order[0]], np.int64), np.empty(lengths.sum(), np.int64)
+    size, frame = len(order), 0
+    for step in range(len(sizes)):
+        while lengths[order[size - 1]] <= step:
+            size -= 1
+        sizes[step] = size
+        for recording in order[:size]:
+            rows[frame] = recording * time + (lengths[recording] - 1 - step if reverse else step)
+            frame += 1
+    return sizes, rows
+
+
 def schedule(lengths: Integers, time: int, reverse: bool) -> list[Run]:
     """The order in which to visit a padded batch's frames. No padded frame is in it."""
-    order = np.argsort(-lengths, kind="stable")
-    steps, ranks = np.nonzero(np.arange(lengths[order[0]])[:, None] < lengths[order])
-    recordings = order[ranks]
-    rows = recordings * time + (lengths[recordings] - 1 - steps if reverse else steps)
-    sizes = np.bincount(steps)
+    lengths = lengths.astype(np.int64)
+    sizes, rows = _visit((-lengths).argsort(kind="stable"), lengths, time, reverse)
+    counts = sizes.tolist()
     runs, step, frame = [], 0, 0
-    while step < len(sizes):
-        run = sizes[step : step + max(1, _RUN_FRAMES // sizes[step])]
-        frames = slice(frame, frame + run.sum())
-        runs.append(Run(run, 0 if step else len(lengths), rows[frames], frames))
-        step, frame = step + len(run), frames.stop
+    while step < len(counts):
+        steps = slice(step, step + max(1, _RUN_FRAMES // counts[step]))
+        frames = slice(frame, frame + sum(counts[steps]))
+        runs.append(Run(sizes[steps], 0 if step else len(lengths), rows[frames], frames))
+        step, frame = steps.stop, frames.stop
     return runs
 
 
-def _matrix(tensor: Tensor) -> Floats:
-    return np.ascontiguousarray(tensor.detach().numpy()).reshape(-1, tensor.shape[-1])
+def _array(tensor: Tensor) -> Floats:
+    return np.ascontiguousarray(tensor.numpy())
 
 
 def _empty(*shape: int) -> Floats:
@@ -83,17 +93,32 @@ def _zeros(*shape: int) -> Floats:
     return np.zeros(shape, np.float32)
 
 
-def _multiply(start: Floats, left: Floats, right: Floats, out: Floats) -> None:
-    spread(add_product, len(left), len(left) * right.size, start, left, right, out)
+def _multiplier(weights: Floats, runs: list[Run], transposed: bool) -> Callable[..., None]:
+    """A function of (start, left, out) for out = start + left @ weights, or their transpose."""
+    if runs[-1].frames.stop < TILE_ROWS:
+        return partial(multiply_rows_by_transpose if transposed else multiply_rows, weights)
+    right = (pack_transpose if transposed else pack)(weights)
+    return lambda start, left, out: spread(
+        add_product, len(left), len(left) * right.size, start, left, right, out
+    )
 
 
-def _add_weight_gradient(d_out: Floats, x: Floats, total: Floats) -> None:
-    spread(add_transposed_product, len(total), len(x) * total.size, d_out, pack(x), total)
+def _add_weight_gradient(total: Floats | None, d_out: Floats, x: Floats) -> Floats:
+    """total + d_out.T @ x, in place. None is zero, and saves a pass over the memory."""
+    shape = d_out.shape[1], x.shape[1]
+    if total is None and 0 < len(x) < TILE_ROWS:
+        total = _empty(*shape)
+        multiply_rows(x, _zeros(1, x.shape[1]), d_out.T, total)
+        return total
+    total = _zeros(*shape) if total is None else total
+    if len(x):
+        spread(add_transposed_product, len(total), len(x) * total.size, d_out, pack(x), total)
+    return total
 
 
 def _recurrent(weights: Floats, time: int) -> Floats:
     """A lone step, such as a clip's, meets only the zero state: it needs none of these weights."""
-    return weights if time > 1 else _empty(0, weights.shape[1])
+    return weights if time > 1 else weights[:0]
 
 
 class _Layer(torch.autograd.Function):
@@ -101,10 +126,13 @@ class _Layer(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, cell: Cell, runs: list[Run], keep: bool, *tensors: Tensor) -> Tensor:
-        x, w_input, w_state, b_input, b_state = map(_matrix, tensors)
-        batch, time, _ = tensors[0].shape
+        x, w_input, w_state, b_input, b_state = map(_array, tensors)
+        ctx.cell, ctx.runs, ctx.weights = cell, runs, (w_input, w_state)
+        batch, time, _ = x.shape
+        x, b_input, b_state = x.reshape(batch * time, -1), b_input[None], b_state[None]
         width, units = w_state.shape
-        w_input, w_state = pack(w_input.T), pack(_recurrent(w_state.T, time))
+        project = _multiplier(w_input, runs, transposed=True)
+        w_state = pack_transpose(_recurrent(w_state, time))
         room = runs[-1].frames.stop if keep else max(len(run.rows) for run in runs)
         previous, kept = _empty(room, units), _empty(room, cell.kept, units)
         carried = _zeros(cell.carried, batch, units)
@@ -112,7 +140,7 @@ class _Layer(torch.autograd.Function):
         out = _zeros(batch * time, units)
         for sizes, fresh, rows, frames in runs:
             from_input, states = _empty(len(rows), width), _empty(len(rows), units)
-            _multiply(b_input, x.take(rows, axis=0), w_input, from_input)
+            project(b_input, x.take(rows, axis=0), from_input)
             place = frames if keep else slice(None)
             spread(
                 cell.forward,
@@ -130,26 +158,25 @@ class _Layer(torch.autograd.Function):
                 states,
             )
             out[rows] = states
-        ctx.cell, ctx.runs = cell, runs
+        # Saving the weights too makes torch refuse a backward pass after they have changed.
         ctx.save_for_backward(*tensors[:3], torch.from_numpy(previous), torch.from_numpy(kept))
         return torch.from_numpy(out.reshape(batch, time, units))
 
     @staticmethod
     @once_differentiable
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        *tensors, kept = ctx.saved_tensors
-        d_out, x, w_input, w_state, previous = map(_matrix, (gradient, *tensors))
-        kept = kept.numpy()
-        width, units = w_state.shape
-        shapes = x.shape, w_input.shape, w_state.shape, (width,), (width,)
-        d_x, d_w_input, d_w_state, d_b_input, d_b_state = results = [
-            _zeros(*shape) if needed else None
-            for shape, needed in zip(shapes, ctx.needs_input_grad[3:], strict=True)
-        ]
-        batch, time, _ = gradient.shape
+        x, _, _, previous, kept = ctx.saved_tensors
+        batch, time, units = gradient.shape
+        d_out, x = _array(gradient).reshape(-1, units), _array(x).reshape(batch * time, -1)
+        previous, kept = previous.numpy(), kept.numpy()
+        w_input, w_state = ctx.weights
+        width = len(w_state)
+        needs_x, needs_w_input, needs_w_state, *_ = ctx.needs_input_grad[3:]
+        d_x = d_w_input = d_w_state = None
+        d_b_input, d_b_state = _zeros(width), _zeros(width)
         w_state = pack(_recurrent(w_state, time))
-        if d_x is not None:
-            w_input = pack(w_input)
+        if needs_x:
+            d_x, project = _zeros(*x.shape), _multiplier(w_input, ctx.runs, transposed=False)
         d_carried = _zeros(ctx.cell.carried, batch, units)
         for sizes, fresh, rows, frames in reversed(ctx.runs):
             d_gates = _empty(2, len(rows), width // units, units)
@@ -169,18 +196,18 @@ class _Layer(torch.autograd.Function):
             d_from_input, d_from_state = d_gates.reshape(2, len(rows), width)
             if d_x is not None:
                 d_frames = _empty(len(rows), x.shape[1])
-                _multiply(_zeros(1, x.shape[1]), d_from_input, w_input, d_frames)
+                project(_zeros(1, x.shape[1]), d_from_input, d_frames)
                 d_x[rows] = d_frames
-            if d_w_input is not None:
-                _add_weight_gradient(d_from_input, x.take(rows, axis=0), d_w_input)
-            if d_w_state is not None and fresh < len(rows):
-                _add_weight_gradient(d_from_state[fresh:], previous[frames][fresh:], d_w_state)
-            if d_b_input is not None:
-                add_rows(d_from_input, d_b_input)
-            if d_b_state is not None:
-                add_rows(d_from_state, d_b_state)
+            if needs_w_input:
+                d_w_input = _add_weight_gradient(d_w_input, d_from_input, x.take(rows, axis=0))
+            if needs_w_state:
+                met = previous[frames][fresh:]
+                d_w_state = _add_weight_gradient(d_w_state, d_from_state[fresh:], met)
+            add_rows(d_from_input, d_b_input)
+            add_rows(d_from_state, d_b_state)
         if d_x is not None:
-            results[0] = d_x.reshape(tensors[0].shape)
+            d_x = d_x.reshape(batch, time, -1)
+        results = d_x, d_w_input, d_w_state, d_b_input, d_b_state
         return None, None, None, *(d if d is None else torch.from_numpy(d) for d in results)
 
 

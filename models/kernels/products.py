@@ -10,13 +10,12 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-import torch
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numpy.typing import NDArray
 
 from emolife.models.kernels.compiling import INTEGER, MATRIX, ROW, STACK, STRIDED, kernel
+from emolife.models.kernels.packing import Floats
 from emolife.models.kernels.vectors import (
     FLOATS,
     LANES,
@@ -28,43 +27,10 @@ from emolife.models.kernels.vectors import (
     store,
 )
 
-Floats = NDArray[np.float32]
-
 # A tile's 4 x 3 sums, 3 vectors of the right matrix and 1 of the left fill AVX's 16 registers.
 TILE_ROWS, _TILE_STRIPS = 4, 3
-_ROWS_PACKED_TOGETHER = 8
 # Wider rows are read through a copy: a multiple of 1 KB apart, they would share a few cache sets.
 _PANEL_COLUMNS = 300
-
-
-def pack(matrix: Floats) -> Floats:
-    """Cut a matrix into strips of columns one vector wide: [strips, rows, LANES]."""
-    rows, columns = matrix.shape
-    # Unlike NumPy's, torch's arrays start on a cache line, so no vector straddles two.
-    shape = -(-columns // LANES), rows, LANES
-    packed = torch.empty(shape, dtype=torch.float32, device="cpu").numpy()
-    if matrix.flags.f_contiguous:
-        _pack_transpose(matrix.T, packed)
-    else:
-        _pack(matrix, packed)
-    return packed
-
-
-@kernel(MATRIX, STACK)
-def _pack(matrix: Floats, packed: Floats) -> None:
-    for first in range(0, len(matrix), _ROWS_PACKED_TOGETHER):
-        for strip in range(len(packed)):
-            for row in range(first, min(first + _ROWS_PACKED_TOGETHER, len(matrix))):
-                store(packed, (strip, row, 0), load(matrix, (row, strip * LANES)))
-
-
-@kernel(MATRIX, STACK)
-def _pack_transpose(transpose: Floats, packed: Floats) -> None:
-    columns, rows = transpose.shape
-    for strip in range(len(packed)):
-        for row in range(rows):
-            for lane in range(LANES):
-                packed[strip, row, lane] = transpose[min(strip * LANES + lane, columns - 1), row]
 
 
 def _write_tile(

@@ -1,6 +1,6 @@
 """A recurrent backbone: our kernels on the CPU, torch's own (cuDNN) elsewhere."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -26,7 +26,7 @@ class Recurrent(Stack, nn.RNNBase):
         noise: float = 0.0,
         initial_range: float | None = None,
     ) -> None:
-        sizes = {"input_size": n_inputs, "hidden_size": units, "num_layers": layers}
+        sizes: dict[str, Any] = {"input_size": n_inputs, "hidden_size": units, "num_layers": layers}
         super().__init__(**sizes, batch_first=True, bidirectional=bidirectional)
         self._configure(dropout, noise, initial_range)
 

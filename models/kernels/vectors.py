@@ -61,6 +61,20 @@ def multiply_add(builder: ir.IRBuilder, a: ir.Value, b: ir.Value, c: ir.Value) -
     return _call(builder, f"llvm.fmuladd.v{LANES}f32", FLOATS, a, b, c)
 
 
+def transpose(builder: ir.IRBuilder, rows: Sequence[ir.Value]) -> Sequence[ir.Value]:
+    """The columns of a square: each round swaps the off-diagonal blocks of one size."""
+    rows = list(rows)
+    for block in (2**power for power in range(LANES.bit_length() - 1)):
+        upper = [LANES + lane - block if lane & block else lane for lane in range(LANES)]
+        lower = [lane + block for lane in upper]
+        for top in (row for row in range(LANES) if not row & block):
+            rows[top], rows[top + block] = [
+                builder.shuffle_vector(rows[top], rows[top + block], _INTEGERS(lanes))
+                for lanes in (upper, lower)
+            ]
+    return rows
+
+
 class Operand:
     """Writes the instructions that read and write one array."""
 
@@ -128,6 +142,17 @@ def store(_: Any, array: types.Array, index: types.BaseTuple, value: Vector) -> 
         target.store(cgutils.unpack_tuple(builder, arguments[1]), arguments[2])
 
     return types.void(array, types.UniTuple(types.intp, array.ndim), value), write
+
+
+@intrinsic
+def add_multiple(_: Any, total: Vector, factor: Any, vector: Vector) -> Any:
+    """total + factor * vector, for a scalar factor."""
+
+    def write(context: Any, builder: ir.IRBuilder, signature: Any, arguments: Any) -> ir.Value:
+        total, factor, vector = arguments
+        return multiply_add(builder, broadcast(builder, factor), vector, total)
+
+    return VECTOR(total, types.float32, vector), write
 
 
 def _define(operation: Callable[..., Any], emit: Callable[..., ir.Value], arity: int) -> None:

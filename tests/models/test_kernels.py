@@ -6,7 +6,9 @@ import pytest
 from scipy.special import expit
 
 from emolife.models.kernels import compiling
-from emolife.models.kernels.products import add_product, pack
+from emolife.models.kernels.packing import pack, pack_transpose
+from emolife.models.kernels.products import add_product
+from emolife.models.kernels.row_products import multiply_rows, multiply_rows_by_transpose
 from emolife.models.kernels.vectors import LANES, load, sigmoid, store, tanh
 
 
@@ -42,12 +44,32 @@ def test_products_of_every_tile_shape_are_exact_and_write_only_their_rows(order)
     for rows, columns in product(range(1, 10), range(1, 7 * LANES + 2)):
         left = np.asarray(whole_numbers(rows + 2, 11), order=order)
         right = np.asarray(whole_numbers(11, columns), order=order)
+        packed = pack(right) if order == "C" else pack_transpose(right.T)
         bias, out = whole_numbers(1, columns), whole_numbers(rows + 2, columns)
         expected = out.copy()
         expected[1:-1] = bias + 2 * left[1:-1] @ right
         for start in bias, out:
-            add_product(start, left, pack(right), out, 1, rows + 1)
+            add_product(start, left, packed, out, 1, rows + 1)
         np.testing.assert_array_equal(out, expected)
+
+
+def test_unpacked_products_equal_packed_ones_to_the_bit():
+    generator = np.random.default_rng(0)
+    sizes = 1, LANES - 1, LANES, 2 * LANES + 3
+    for rows, terms, columns in product((1, 3), sizes, sizes):
+        bias, left, right, expected, plain, transposed = (
+            generator.standard_normal(shape, np.float32)
+            for shape in [(1, columns), (rows, terms), (terms, columns), *3 * [(rows, columns)]]
+        )
+        add_product(bias, left, pack(right), expected, 0, rows)
+        multiply_rows(right, bias, left, plain)
+        multiply_rows_by_transpose(right.T.copy(), bias, left, transposed)
+        np.testing.assert_array_equal([plain, transposed], [expected, expected])
+
+
+def test_packed_vectors_are_aligned():
+    packed = [pack(np.ones((rows, 3), np.float32)) for rows in range(1, 20)]
+    assert {matrix.ctypes.data % (4 * LANES) for matrix in packed} == {0}
 
 
 def doubling_kernel():

@@ -69,6 +69,8 @@ def assert_equal(ours, theirs):
         (5, 2, 8, [1, 1, 1], 0),
         (5, 2, 16, [1, 1, 1], 2),
         (5, 2, 9, [2, 1, 2], 0),
+        (19, 2, 21, [2, 1], 1),
+        (3, 1, 5, [1] * 800 + [2, 3], 0),
         (33, 1, 130, [6, 2, 5], 0),
         (3, 2, 5, [1 + i % 4 for i in range(900)], 0),
         (4, 1, 12, [2500, 1100], 0),
@@ -132,6 +134,15 @@ def test_backward_can_be_repeated_in_eval_mode(backbone):
     for probe in torch.randn(3, *states.shape):
         gradients = torch.autograd.grad(states, [x, *model.parameters()], probe, retain_graph=True)
         assert_equal(gradients, results(model, x, lengths, probe)[1:])
+
+
+def test_backward_is_refused_once_a_weight_has_changed(backbone):
+    model = backbone(5, 1, 11)
+    x, lengths, probe = batch_for(model, [3])
+    states = model(x, lengths)
+    torch.nn.init.zeros_(model.weight_hh_l0)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        states.backward(probe)
 
 
 def test_frozen_parameters_leave_the_other_gradients_as_they_are(backbone):

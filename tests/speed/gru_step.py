@@ -1,6 +1,7 @@
-"""Time a GRU training step against torch.nn.GRU's; exit with status 1 if a target is missed.
+"""Time a GRU's or LSTM's training step against torch's, and print the table as Markdown.
 
-torch.nn.GRU is given the padded batch, not a packed one. The data is random.
+Torch is given the padded batch, not a packed one. The data is random. Exits with status 1 if a
+target is missed.
 """
 
 import argparse
@@ -11,9 +12,11 @@ from typing import NamedTuple
 import torch
 
 from emolife.models.gru import GRU
+from emolife.models.lstm import LSTM
 
 INPUTS = 200
-SECONDS_PER_SHAPE = 1.5
+SECONDS_PER_SHAPE = 1.0
+NETWORKS = {"GRU": (GRU, torch.nn.GRU), "LSTM": (LSTM, torch.nn.LSTM)}
 
 
 class Shape(NamedTuple):
@@ -24,10 +27,11 @@ class Shape(NamedTuple):
     bidirectional: bool = False
     ragged: bool = False
     target: float = 1.0
+    cell: str = "GRU"
 
     def __str__(self):
         traits = [name for name in ("bidirectional", "ragged") if getattr(self, name)]
-        return ", ".join([f"{self.layers} x {self.units}", *traits])
+        return ", ".join([f"{self.cell} {self.layers} x {self.units}", *traits])
 
 
 SHAPES = [
@@ -42,15 +46,23 @@ SHAPES = [
     Shape(16, 500, ragged=True),
     Shape(256, 50),
     Shape(256, 1),
+    Shape(16, 1),
     Shape(1, 1),
+    Shape(32, 1, layers=2, units=64),
+    Shape(256, 1, layers=1, units=8),
+    Shape(16, 1, layers=1, units=8),
     Shape(1, 1, layers=1, units=8),
     Shape(256, 100, layers=1, units=8),
     Shape(128, 50, layers=3, units=33, bidirectional=True, ragged=True),
     Shape(64, 50, layers=2, units=256),
     Shape(1, 1, layers=2, units=512),
+    Shape(1, 2, layers=2, units=512),
+    Shape(256, 2, layers=2, units=512),
     Shape(1, 200, layers=1, units=512),
     Shape(16, 100, layers=2, units=512),
     Shape(256, 20, layers=2, units=512),
+    Shape(4, 1700, layers=2, units=64, bidirectional=True, cell="LSTM"),
+    Shape(32, 200, cell="LSTM"),
 ]
 
 
@@ -68,8 +80,9 @@ def training_step(model, forward, wanted):
 def best_times(shape, clock):
     """The shortest step of torch's and of ours, taken in turns."""
     torch.manual_seed(0)
-    ours = GRU(INPUTS, shape.layers, shape.units, shape.bidirectional)
-    stock = torch.nn.GRU(
+    our_class, stock_class = NETWORKS[shape.cell]
+    ours = our_class(INPUTS, shape.layers, shape.units, shape.bidirectional)
+    stock = stock_class(
         INPUTS, shape.units, shape.layers, batch_first=True, bidirectional=shape.bidirectional
     )
     stock.load_state_dict(ours.state_dict())
