@@ -30,8 +30,10 @@ def extended(preset: Values, own: Values) -> Values:
         merged["published"] = [
             table for table in preset["published"] if _is_comparable(table, set(entries), same)
         ]
-    if "compare" in preset and "strategies" in own and "compare" not in own:
-        del merged["compare"]
+    if "compared_inputs" in preset and "compared_inputs" not in own:
+        kept = [name for name in preset["compared_inputs"] if name in merged["inputs"]]
+        added = [name for name in merged["inputs"] if name not in preset["inputs"]]
+        merged["compared_inputs"] = kept + added or None
     return merged
 
 

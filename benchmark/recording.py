@@ -4,11 +4,13 @@ import platform
 from importlib.metadata import version
 from pathlib import Path
 
+from emolife.benchmark.components import Component
 from emolife.benchmark.data import PARTITIONS, Fold
 from emolife.benchmark.keys import digest
 from emolife.benchmark.plan import Plan
 from emolife.benchmark.scores import HEADLINE_METRICS
 from emolife.benchmark.study import Study
+from emolife.models.catalogue import LateFusion
 from emolife.reports.record import (
     ExperienceRecord,
     FailureRecord,
@@ -23,6 +25,7 @@ _LIBRARIES = ("emolife", "avalanche-lib", "torch", "numba", "numpy", "opensmile"
 def study_record(
     study: Study, folds: list[Fold], plan: Plan, failures: list[FailureRecord]
 ) -> StudyRecord:
+    runs = dict.fromkeys((one.strategy, one.input, one.model, one.setting) for one in plan.cells)
     return StudyRecord(
         title=study.file.title or Path(study.place.file).stem,
         note=study.file.note,
@@ -38,6 +41,7 @@ def study_record(
                 schedule=entry.traits.schedule,
                 baseline=entry.baseline,
                 settings=plan.settings[label],
+                tried=[run[1:] for run in runs if run[0] == label],
             )
             for label, entry in study.strategies.items()
         ],
@@ -46,11 +50,16 @@ def study_record(
         compare=study.file.compare,
         published=study.published,
         post_processed=study.post_processing is not None,
+        calibrated=any(_fits_on_dev(one.value) for sweep in study.models.values() for one in sweep),
         overlaps=plan.overlaps,
         failures=failures,
         settings=study.file.model_dump(mode="json"),
         versions={"python": platform.python_version()} | {one: version(one) for one in _LIBRARIES},
     )
+
+
+def _fits_on_dev(model: Component) -> bool:
+    return isinstance(model.method, LateFusion) or getattr(model.method, "tuning", False)
 
 
 def experience_record(name: str, folds: list[Fold]) -> ExperienceRecord:

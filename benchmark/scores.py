@@ -4,9 +4,9 @@ import pandas as pd
 
 from emolife.benchmark.plan import Cell
 from emolife.reports.folder import ResultsFolder
+from emolife.reports.record import PER_FOLD
 from emolife.reports.scoring import score
 
-PER_FOLD = "chosen per fold"
 HEADLINE_METRICS = {False: "ccc", True: "uar"}  # by whether the target has classes
 
 _CONTEST = ["strategy", "input", "model", "order", "fold"]

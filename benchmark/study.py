@@ -40,6 +40,9 @@ class StudyFile(DataOptions):
         min_length=1,
         description="Each is compared. A list of other inputs' names is their early fusion.",
     )
+    compared_inputs: list[str] | None = Field(
+        None, min_length=1, description="Compare only these; the rest serve as parts of fusions."
+    )
     rate: float | None = Field(
         None,
         gt=0,
@@ -56,7 +59,7 @@ class StudyFile(DataOptions):
         False, description="True, or its options: refine numeric predictions, fitted on dev."
     )
     compare: list[tuple[str, str]] = Field(
-        [], description="Pairs of strategies whose difference the report shows."
+        [], description="Pairs of strategies, of models or of inputs, whose difference is shown."
     )
     seeds: list[int] | int = Field([0], description="Everything is trained once for each.")
     folds: Any = Field(None, description="Cross-validate, in place of the corpora's own splits.")
@@ -103,7 +106,8 @@ class Study:
         claims = [experience.input for experience in self.experiences.values()]
         if all(claims):
             return [OWN_INPUTS]
-        return [name for name in self.inputs if name not in claims] or list(self.inputs)
+        free = [name for name in self.inputs if name not in claims]
+        return list(dict.fromkeys(self.file.compared_inputs or free or self.inputs))
 
     def streams_of(self, experience: str, compared_input: str) -> tuple[str, ...]:
         return self.inputs[self.experiences[experience].input or compared_input]
@@ -130,13 +134,14 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
         training = mapping(file.training, place / "training")
         training_sweep(training, place / "training")
         strategies = strategy_entries(file.strategies, training, place / "strategies")
-        for label in {label for pair in file.compare for label in pair} - strategies.keys():
-            advice = suggestion(label, strategies)
-            raise (place / "compare").fault(f"the study has no strategy '{label}'. {advice}")
     with faults.collected():
         seeds = file.seeds if isinstance(file.seeds, list) else [file.seeds]
         if not seeds or len(set(seeds)) < len(seeds):
             raise (place / "seeds").fault("needs at least one seed, and none twice.")
+    with faults.collected():
+        for name in set(file.compared_inputs or ()) - file.inputs.keys():
+            advice = suggestion(name, file.inputs)
+            raise (place / "compared_inputs").fault(f"`inputs` has no '{name}'. {advice}")
     with faults.collected():
         published = [
             validated(PublishedTable, raw, place / "published" / index)
@@ -151,7 +156,7 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
             only_scored = [name for name in experiences if name not in learned]
             chosen = orders(file.orders, learned, only_scored, place / "orders")
     faults.raise_any()
-    return Study(
+    study = Study(
         place,
         file,
         experiences,
@@ -166,6 +171,20 @@ def load_study(source: Path | str | Mapping[str, Any]) -> Study:
         seeds,
         published,
     )
+    _check_pairs(study)
+    return study
+
+
+def _check_pairs(study: Study) -> None:
+    kinds = [list(study.strategies), list(study.models), study.compared_inputs]
+    names = [name for kind in kinds for name in kind]
+    for pair in study.file.compare:
+        for name in (name for name in pair if name not in names):
+            cause = f"the study has no strategy '{name}', nor such a model or input."
+            raise (study.place / "compare").fault(f"{cause} {suggestion(name, names)}")
+        if not any(set(pair) <= set(kind) for kind in kinds):
+            cause = "are not two strategies, two models or two inputs."
+            raise (study.place / "compare").fault(f"'{pair[0]}' and '{pair[1]}' {cause}")
 
 
 def _experience(name: str, raw: Any, file: StudyFile, place: Place) -> Corpus:

@@ -50,11 +50,14 @@ def _shown(cell: object) -> object:
 
 def show_results(results: "Results") -> None:
     from emolife.reports.summary import headline
+    from emolife.reports.wording import caveats
 
     say()
     if results.study.note:
         say(results.study.note, "italic")
     show_table(headline(results))
+    for caveat in caveats(results.study):
+        say(caveat, "yellow")
     for failure in results.study.failures:
         skipped = f" ({failure.skipped} later stages skipped)" if failure.skipped else ""
         say(f"Failed: {failure.description}: {failure.error}{skipped}", "red", error=True)

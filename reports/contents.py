@@ -1,4 +1,4 @@
-"""Which figures and tables a study's report holds, and writing them with their page."""
+"""Which tables a study's report holds, and writing them and the figures with their page."""
 
 import re
 from collections.abc import Iterator
@@ -9,21 +9,17 @@ from pathlib import Path
 from anyascii import anyascii
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from emolife.reports import overlaps, tables, wording
-from emolife.reports.expected import orders
-from emolife.reports.figures import forgetting_figure, matrix_figure, scores_figure
+from emolife.reports import gallery, tables, wording
+from emolife.reports.comparison import differences_table, models_table
 from emolife.reports.files import write_csv
 from emolife.reports.published_table import published_table
-from emolife.reports.record import OverlapRecord
+from emolife.reports.record import StudyRecord
 from emolife.reports.results import Results
 from emolife.reports.style import SINGLE_COLUMN, ReportFigure, undrawable
-from emolife.reports.summary import forgetting, summarise
-from emolife.reports.sweep_figure import sweep_figure
-from emolife.reports.sweeps import edge_warnings, swept
+from emolife.reports.summary import summarise
+from emolife.reports.sweeps import edge_warnings
 from emolife.reports.typeset import Table, latex, markdown
-from emolife.reports.view import MOST_ORDERS, View, pools_orders
-
-_Named = Iterator[tuple[tuple[str, ...], ReportFigure]]
+from emolife.reports.view import MOST_NETWORKS, MOST_ORDERS
 
 
 @dataclass(frozen=True)
@@ -58,9 +54,8 @@ def write_contents(results: Results, folder: Path, share: float, threshold: floa
         return stem, table
 
     figures: dict[str, list[_SavedFigure]] = {}
-    for name, figure in _score_figures(results):
+    for name, figure in gallery.figures(results, share, threshold):
         figures.setdefault(name[0], []).append(save_figure(name, figure))
-    figures["venn"] = [save_figure(*named) for named in _venn_figures(results, share, threshold)]
     saved: dict[str, list[tuple[str, Table]]] = {}
     for table in _tables(results):
         saved.setdefault(table.name[0], []).append(save_table(table))
@@ -83,64 +78,33 @@ def write_contents(results: Results, folder: Path, share: float, threshold: floa
         incomplete=results.reported["value"].isna().any(),
         edges=edge_warnings(results),
         most_orders=MOST_ORDERS,
+        most_networks=MOST_NETWORKS,
+        only_models=_compares_only_models(study),
         undrawable=undrawable(study),
     )
     (folder / "index.html").write_text(page, encoding="utf-8")
 
 
-def _score_figures(results: Results) -> _Named:
-    study = results.study
-    first_orders = list(orders(study))[:MOST_ORDERS]
-    all_orders = [None] if pools_orders(study) else first_orders
-    sweeping = [strategy.label for strategy in study.strategies if swept(strategy)]
-    # Each kind of figure, the orders that it is drawn for, and the rows without which it is empty.
-    kinds = [
-        ("scores", scores_figure, all_orders, results.reported[results.reported["final"]]),
-        ("matrix", matrix_figure, first_orders, results.reported),
-        ("forgetting", forgetting_figure, all_orders, forgetting(results.reported)),
-        (
-            "sweep",
-            sweep_figure,
-            first_orders,
-            results.tried[results.tried["strategy"].isin(sweeping)],
-        ),
-    ]
-    for kind, draw, shown, rows in kinds:
-        for input_name, model, order, target in product(
-            study.inputs, study.models, shown, study.targets
-        ):
-            view = View(input_name, model, target, order)
-            if view.of(rows)["value"].notna().any():
-                yield (kind, input_name, model, target, order or "all"), draw(results, view)
-
-
-def _venn_figures(results: Results, share: float, threshold: float | None) -> _Named:
-    """A figure per network and opening pair of experiences, from the first seed that has one."""
-    networks: dict[tuple[str, ...], list[OverlapRecord]] = {}
-    for overlap in overlaps.available(results):
-        network = (overlap.input, overlap.model, *overlap.targets, ">".join(overlap.order[:2]))
-        networks.setdefault(network, []).append(overlap)
-    shown = list(dict.fromkeys(network[-1] for network in networks))[:MOST_ORDERS]
-    for network, found in networks.items():
-        if network[-1] in shown:
-            from emolife.reports.venn import (
-                venn_figure,
-            )  # brings in SciPy, which nothing else needs
-
-            alike = [o for o in found if (o.order, o.seed) == (found[0].order, found[0].seed)]
-            yield ("venn", *network), venn_figure(results, alike, share, threshold)
-
-
 def _tables(results: Results) -> Iterator[Table]:
     study = results.study
     yield tables.headline_table(results)
+    if len(study.networks) > 1:
+        yield models_table(results)
+    if study.compare:
+        yield differences_table(results)
     yield from (published_table(results, table) for table in study.published)
-    yield from tables.summary_tables(results)
-    for target, model in product(study.targets, study.models):
-        yield tables.score_table(results, target, model)
+    if not _compares_only_models(study):
+        yield from tables.summary_tables(results)
+        for target, model in product(study.targets, study.models):
+            yield tables.score_table(results, target, model)
     if any(results.winners.values()):
         yield tables.settings_table(results)
     yield tables.data_table(study)
+
+
+def _compares_only_models(study: StudyRecord) -> bool:
+    """With one experience there is nothing to forget, and the table of models says it all."""
+    return len(study.experiences) == 1 and len(study.networks) > 1
 
 
 def _free_stem(folder: str, name: tuple[str, ...], taken: set[str]) -> str:

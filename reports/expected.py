@@ -22,23 +22,25 @@ def orders(study: StudyRecord) -> dict[str, list[str]]:
 def expected(
     study: StudyRecord, scores: pd.DataFrame, partitions: dict[str, str], entries: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row per headline score of the `entries` (a strategy, and what picks its rows).
+    """A row per headline score of the `entries` (a strategy, input and model, and what else
+    picks their rows).
 
     `partitions` names each experience's partition. Besides the scores' own columns there are
     `schedule`, `seen` (all that the model has learned), `position` (the step at which the order
     learns the scored experience, 0 for never) and `final` (the strategy's last word on it).
     """
     schedules = {strategy.label: strategy.schedule for strategy in study.strategies}
-    networks = pd.DataFrame(product(study.inputs, study.models), columns=["input", "model"])
     rows = (
-        networks.merge(entries.assign(schedule=entries["strategy"].map(schedules)), how="cross")
+        entries.assign(schedule=entries["strategy"].map(schedules))
         .merge(pd.DataFrame(_cells(study)), on="schedule")
         .merge(_targets(study), on="experience")
         .merge(pd.DataFrame({"seed": study.seeds}), how="cross")
     )
     rows["partition"] = rows["experience"].map(partitions)
     keys = list({*RUN, *entries, "seed", "step", "experience", "partition"})
-    found = scores.loc[scores["metric"].isin(study.targets.values()), [*keys, "value"]]
+    found = scores.loc[
+        scores["metric"].isin(study.targets.values()), [*keys, "value", "fit", "stage"]
+    ]
     found = found.astype(rows.dtypes[keys].to_dict() | {"value": float})
     joined = rows.merge(found, on=keys, how="left", indicator="found")
     if len(joined) > len(rows):

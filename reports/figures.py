@@ -129,7 +129,7 @@ def forgetting_figure(results: Results, view: View) -> ReportFigure:
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         panels = dict(zip(curves, figure.panels(2, 1, sharex=True), strict=True))
         nudges = dict(
-            zip(drawn, _side_by_side(len(drawn), min(0.5, 0.04 * len(drawn))), strict=True)
+            zip(drawn, style.side_by_side(len(drawn), min(0.5, 0.04 * len(drawn))), strict=True)
         )
         for (measure, label), curve in data.groupby(["measure", "strategy"]):
             curve = curve.sort_values("step")
@@ -155,7 +155,7 @@ def draw_points(axes: Axes, x: ArrayLike, rows: pd.DataFrame, **look: Any) -> No
 def _draw_groups(axes: Axes, study: StudyRecord, data: pd.DataFrame) -> dict[str, Artist]:
     key: dict[str, Artist] = {}
     styles = style.strategy_styles(study)
-    nudges = dict(zip(styles, _side_by_side(len(styles), 0.7), strict=True))
+    nudges = dict(zip(styles, style.side_by_side(len(styles), 0.7), strict=True))
     for label, rows in data.groupby("strategy", sort=False):
         x, value = rows["x"].to_numpy(), rows["value"].to_numpy()
         if label in styles:
@@ -199,10 +199,6 @@ def _cross_out(axes: Axes, x: np.ndarray, colour: str) -> None:
         foot = axes.get_xaxis_transform()
         axes.plot(x, np.zeros(x.size), "x", color=colour, transform=foot, clip_on=False, zorder=3)
         axes.set_title(f"\N{MULTIPLICATION SIGN} {INCOMPLETE}", loc="right", size=6, color=GREY)
-
-
-def _side_by_side(count: int, span: float) -> np.ndarray:
-    return (np.arange(count) - (count - 1) / 2) * span / max(count, 1)
 
 
 def _metric(study: StudyRecord, view: View) -> str:

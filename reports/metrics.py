@@ -30,7 +30,7 @@ def ccc(gold: ArrayLike, prediction: ArrayLike) -> float:
 
 
 def pcc(gold: ArrayLike, prediction: ArrayLike) -> float:
-    """Pearson's (1895) correlation coefficient. It is NaN where either side is constant.
+    """Pearson's correlation coefficient. It is NaN where either side is constant.
 
         cov(g, p) / sqrt(var(g) var(p))
 
@@ -57,7 +57,7 @@ def rmse(gold: ArrayLike, prediction: ArrayLike) -> float:
 
 
 def spearman(gold: ArrayLike, prediction: ArrayLike) -> float:
-    """Spearman's (1904) rank correlation. Tied values share their mean rank.
+    """Spearman's rank correlation. Tied values share their mean rank.
 
         pcc(rank(g), rank(p))
 
@@ -69,7 +69,7 @@ def spearman(gold: ArrayLike, prediction: ArrayLike) -> float:
 
 
 def uar(gold: ArrayLike, prediction: ArrayLike) -> float:
-    """Unweighted average recall (Schuller et al. 2009), over the classes in the gold standard.
+    """Unweighted average recall, over the classes in the gold standard.
 
         mean over classes of hits / (hits + misses)
 
@@ -82,7 +82,7 @@ def uar(gold: ArrayLike, prediction: ArrayLike) -> float:
 
 
 def f1(gold: ArrayLike, prediction: ArrayLike) -> float:
-    """Macro F1 (van Rijsbergen 1979), over the classes in the gold standard or the prediction.
+    """Macro F1, over the classes in the gold standard or the prediction.
 
         mean over classes of 2 hits / (2 hits + misses + false alarms)
 

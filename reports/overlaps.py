@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from emolife.reports.record import OverlapRecord
+from emolife.reports.record import PER_FOLD, OverlapRecord
 from emolife.reports.results import Results
 
 # In matplotlib-venn's order: bit 1 is the first set, bit 2 the second and bit 4 the third.
@@ -29,15 +29,25 @@ def stages(overlap: OverlapRecord) -> list[str]:
 
 def available(results: Results) -> list[OverlapRecord]:
     """The selected settings' overlaps whose importances are in the folder."""
+    winners = _first_fold_winners(results) if results.study.folds > 1 else results.winners
     return [
         overlap
         for overlap in results.study.overlaps
-        if results.winners.get(
-            (overlap.strategy, overlap.input, overlap.model, ">".join(overlap.order))
-        )
+        if winners.get((overlap.strategy, overlap.input, overlap.model, ">".join(overlap.order)))
         == overlap.setting
         and all(map(results.has_importances, stages(overlap)))
     ]
+
+
+def _first_fold_winners(results: Results) -> dict[tuple[str, str, str, str], str]:
+    """The diagrams are of the first fold, whose winner's stages open the selected rows' `stage`."""
+    contest = ["strategy", "input", "model", "order"]
+    rows = results.scores.assign(stage=results.scores["stage"].str.extract(r"(\S+)", expand=False))
+    rows = rows[[*contest, "setting", "selected", "stage"]].drop_duplicates()
+    chosen = rows.loc[rows["selected"].astype(bool), [*contest, "stage"]].assign(won=True)
+    rows = rows[rows["setting"] != PER_FOLD].merge(chosen, how="left")
+    won = rows["won"].notna().groupby([rows[key] for key in [*contest, "setting"]]).all()
+    return {key[:-1]: key[-1] for key in won.index[won]}
 
 
 def important(values: np.ndarray, share: float, threshold: float | None) -> np.ndarray:

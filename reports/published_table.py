@@ -45,7 +45,7 @@ def published_table(results: Results, table: PublishedTable) -> Table:
         "In brackets, the published figure, whose partitions and features may differ."
         * bool(table.figures),
         "Each target chose its own setting." * (table.per_target and study.folds == 1),
-        wording.fitted_on_dev(study),
+        wording.fitted_on_dev(study, marked=False),
         f"An {AMBIGUOUS} cell matches scores that differ in: {left_open}." * bool(left_open),
     ]
     return Table(
@@ -121,7 +121,9 @@ class Finder:
         if len(allowed) < 2 or self._results.study.folds > 1:  # pooled dev holds test speakers
             return allowed
         tried = self._results.tried
-        tried = tried[tried[_CONTEST].eq(list(contest)).all(axis=1) & tried["setting"].isin(allowed)]
+        tried = tried[
+            tried[_CONTEST].eq(list(contest)).all(axis=1) & tried["setting"].isin(allowed)
+        ]
         means = mean(tried[tried["target"] == target] if target else tried, ["setting"])
         return tuple(means.dropna().nlargest(1, "value")["setting"])
 

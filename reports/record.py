@@ -1,10 +1,13 @@
 """What a results folder says about its study: the contents of `study.json`."""
 
-from typing import Any, Literal
+from itertools import product
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
 from emolife.reports.published import PublishedTable
+
+PER_FOLD = "chosen per fold"  # the `setting` of scores that pool each fold's own winner
 
 
 class PartitionRecord(BaseModel):
@@ -30,6 +33,12 @@ class StrategyRecord(BaseModel):
     schedule: Literal["isolated", "sequential", "joint"]
     baseline: bool  # true where no plugin acts: `isolated`, `sequential` and `joint` themselves
     settings: dict[str, dict[str, Any]]  # per value of the `setting` column, its swept options
+    tried: list[tuple[str, str, str]]  # each input, model and setting that goes together
+
+    def on(self, input_name: str, model: str) -> Self:
+        """With the settings of one input and model, whose own sweeps are part of them."""
+        own = [setting for *network, setting in self.tried if network == [input_name, model]]
+        return self.model_copy(update={"settings": {name: self.settings[name] for name in own}})
 
 
 class OverlapRecord(BaseModel):
@@ -66,11 +75,21 @@ class StudyRecord(BaseModel):
     strategies: list[StrategyRecord]
     seeds: list[int]
     folds: int  # 1 without cross-validation
-    compare: list[tuple[str, str]] = []  # pairs of strategies whose difference is asked for
+    compare: list[tuple[str, str]] = []  # pairs of strategies, of models or of inputs
     published: list[PublishedTable] = []
     post_processed: bool = False
-    calibrated: list[str] = []  # the models that fit weights on dev, as late fusion does
+    calibrated: bool = False  # whether a model fits weights on dev, as late fusion does
     overlaps: list[OverlapRecord]
     failures: list[FailureRecord]
     settings: dict[str, Any]  # the study file, with its preset merged in
     versions: dict[str, str]
+
+    @property
+    def networks(self) -> list[tuple[str, str]]:
+        """Each input with each model."""
+        return list(product(self.inputs, self.models))
+
+    def entries(self, column: str) -> list[str]:
+        """The study's values of `strategy`, `input` or `model`."""
+        labels = [strategy.label for strategy in self.strategies]
+        return {"strategy": labels, "input": self.inputs, "model": self.models}[column]

@@ -1,6 +1,6 @@
 """A results folder, opened for reading."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +12,10 @@ from emolife.reports.expected import expected
 from emolife.reports.folder import ResultsFolder
 from emolife.reports.record import StudyRecord
 
+PREDICTIONS, DETAILS = "predictions.parquet", "details.parquet"
+
 _IMPORTANCES = "importances.safetensors"
+_ENTRY = ["strategy", "input", "model"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +42,30 @@ class Results:
         return self._selected({e.name: "dev" for e in self.study.experiences})
 
     @cached_property
+    def choosing(self) -> pd.DataFrame:
+        """The selected settings' final scores on the partitions that choose between settings."""
+        rows = self._selected({e.name: e.chooses_on for e in self.study.experiences})
+        return rows[rows["final"] & (rows["position"] > 0)]
+
+    @cached_property
     def tried(self) -> pd.DataFrame:
-        """Every setting's final scores on the partitions that choose between settings."""
-        entries = [(s.label, name) for s in self.study.strategies for name in s.settings or [""]]
+        """The same for every setting."""
+        entries = [(s.label, *run) for s in self.study.strategies for run in s.tried]
         rows = expected(
             self.study,
             self.scores,
             {e.name: e.chooses_on for e in self.study.experiences},
-            pd.DataFrame(entries, columns=["strategy", "setting"]),
+            pd.DataFrame(entries, columns=[*_ENTRY, "setting"]),
         )
         return rows[rows["final"] & (rows["position"] > 0)]
+
+    @cached_property
+    def unprocessed(self) -> "Results":
+        """With each raw score in the place of its post-processed one."""
+        scores = self.scores.sort_values("metric", key=lambda m: m.str.endswith("_raw"))
+        scores = scores.assign(metric=scores["metric"].str.removesuffix("_raw"))
+        keys = list(scores.columns.drop("value"))
+        return replace(self, scores=scores.drop_duplicates(keys, keep="last").sort_index())
 
     @cached_property
     def winners(self) -> dict[tuple[str, str, str, str], str]:
@@ -56,6 +73,13 @@ class Results:
         columns = ["strategy", "input", "model", "order", "setting"]
         rows = self.scores.loc[self.scores["selected"].astype(bool), columns].drop_duplicates()
         return {row[:-1]: row[-1] for row in rows.itertuples(index=False)}
+
+    def stage_file(self, stages: str, name: str) -> Path:
+        """A file of the `stage` in a row of the scores; with folds, of the first fold's."""
+        return self.folder.stage(stages.split()[0]) / name
+
+    def facts(self, fit: str) -> dict[str, float]:
+        return (self.folder.finished(fit) or {}).get("facts", {})
 
     def importances(self, stage: str) -> dict[str, np.ndarray]:
         """Each parameter's importance to the experience that a consolidate stage measured."""
@@ -65,5 +89,6 @@ class Results:
         return (self.folder.stage(stage) / _IMPORTANCES).is_file()
 
     def _selected(self, partitions: dict[str, str]) -> pd.DataFrame:
-        entries = pd.DataFrame({"strategy": [s.label for s in self.study.strategies]})
+        runs = [(s.label, *one) for one in self.study.networks for s in self.study.strategies]
+        entries = pd.DataFrame(runs, columns=_ENTRY)
         return expected(self.study, self.scores, partitions, entries.assign(selected=True))

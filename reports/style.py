@@ -8,6 +8,7 @@ from math import ceil
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from anyascii import anyascii
 from matplotlib.artist import Artist
@@ -113,6 +114,12 @@ def drawing(
         figure.fit_around_panels(size[1])
 
 
+def nth_colour(index: int) -> str:
+    """For classes, of which there are often more than strategies."""
+    colours = [*_COLOURS, INK, "#999933", "#332288"]
+    return colours[index % len(colours)]
+
+
 def nth_style(index: int) -> dict[str, Any]:
     return {"color": _COLOURS[index % len(_COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
 
@@ -122,6 +129,17 @@ def strategy_styles(study: StudyRecord) -> dict[str, dict[str, Any]]:
     references = (reference(study, "isolated"), reference(study, "joint"))
     labels = [strategy.label for strategy in study.strategies if strategy.label not in references]
     return {label: nth_style(index) for index, label in enumerate(labels)}
+
+
+def look_of(study: StudyRecord, label: str) -> dict[str, Any]:
+    """A strategy's colour and marker, in figures where the references are drawn as the rest."""
+    joint = label == reference(study, "joint")
+    plain = {"color": GREY, "marker": "*"} if joint else {"color": INK, "marker": "o"}
+    return strategy_styles(study).get(label, plain)
+
+
+def side_by_side(count: int, span: float) -> np.ndarray:
+    return (np.arange(count) - (count - 1) / 2) * span / max(count, 1)
 
 
 def label_columns(axes: Axes, places: Sequence[float], labels: Sequence[str], room: float) -> None:

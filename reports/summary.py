@@ -10,6 +10,7 @@ from emolife.reports.results import Results
 from emolife.reports.wording import number, reported_on
 
 ALL_TARGETS = "(mean)"  # the `target` of the mean over the targets that share a metric
+RAW = "raw"  # before post-processing
 MEASURES = {
     "final": "Final mean",
     "forgetting": "Forgetting",
@@ -42,22 +43,30 @@ def headline(results: Results) -> pd.DataFrame:
     rows = headline_measures(results)
     rows = rows.assign(text=list(map(number, rows["value"], rows["deviation"])))
     names = rows[keys].drop_duplicates()
-    text = rows.pivot(index=keys, columns="measure", values="text").filter(MEASURES)
+    text = rows.pivot(index=keys, columns="measure", values="text").filter(
+        ["final", RAW, *list(MEASURES)[1:]]
+    )
     table = names.join(text, on=keys).fillna("").reset_index(drop=True)
     table["metric"] = [METRICS[name].title for name in table["metric"]]
     varying = [key for key in keys[:-1] if table[key].nunique() > 1]
+    alone = varying and table["strategy"].nunique() == 1
     if varying:
-        table["strategy"] += " (" + table[varying].agg(", ".join, axis=1) + ")"
+        details = table[varying].agg(", ".join, axis=1)
+        table["strategy"] = details if alone else table["strategy"] + " (" + details + ")"
+    heading = ", ".join(varying).capitalize() if alone else "Strategy"
     score = "score" if "metric" in varying else table["metric"].iloc[0]
     final = f"Final {score} ({reported_on(results.study, results.reported)})"
     return table.drop(columns=keys[:-1]).rename(
-        columns=MEASURES | {"strategy": "Strategy", "final": final}
+        columns=MEASURES | {"strategy": heading, "final": final, RAW: "Before post-processing"}
     )
 
 
 def headline_measures(results: Results) -> pd.DataFrame:
     """The numbers of the headline table."""
     rows = measures(results)
+    if results.study.post_processed:
+        raw = measures(results.unprocessed).query("measure == 'final' and metric == 'ccc'")
+        rows = pd.concat([rows, raw.assign(measure=RAW)], ignore_index=True)
     shown = (rows["target"] == ALL_TARGETS) & ~rows["measure"].str.endswith("_transfer")
     blocks = ["input", "model", "metric"]
     table = over_seeds(rows[shown], [*blocks, "strategy", "measure"])
@@ -74,7 +83,7 @@ def measures(results: Results) -> pd.DataFrame:
     parts = {
         "final": final,
         "forgetting": forgotten[forgotten["final"]],
-        "backward_transfer": _minus(older, fresh, _TRACK),
+        "backward_transfer": minus(older, fresh, _TRACK),
         "forward_transfer": _above(fresh[fresh["step"] > 1], final, results.study, "isolated"),
         "gap_to_joint": _above(final, final, results.study, "joint"),
         "gap_to_isolated": _above(final, final, results.study, "isolated"),
@@ -108,9 +117,9 @@ def reference(study: StudyRecord, schedule: str) -> str | None:
 def _above(rows: pd.DataFrame, final: pd.DataFrame, study: StudyRecord, base: str) -> pd.DataFrame:
     label = reference(study, base)
     keys = [key for key in _TRACK if key != "strategy"]
-    return _minus(rows[rows["strategy"] != label], final[final["strategy"] == label], keys)
+    return minus(rows[rows["strategy"] != label], final[final["strategy"] == label], keys)
 
 
-def _minus(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+def minus(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     pairs = rows.merge(others[[*keys, "value"]], on=keys, suffixes=("", "_other"))
     return pairs.assign(value=pairs["value"] - pairs.pop("value_other"))

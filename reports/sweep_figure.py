@@ -1,5 +1,6 @@
-"""The figure of every swept option (thesis Fig. 4.13). It shows no test score."""
+"""The figure of every swept option (thesis Figs. 4.4-4.7 and 4.13). It shows no test score."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,94 +12,133 @@ from emolife.reports import style
 from emolife.reports.expected import over_seeds
 from emolife.reports.figures import draw_points
 from emolife.reports.metrics import METRICS
+from emolife.reports.record import StrategyRecord
 from emolife.reports.results import Results
 from emolife.reports.style import DOUBLE_COLUMN, GREY, INK, SINGLE_COLUMN, ReportFigure, wrapped
 from emolife.reports.sweeps import along, edge, is_numeric, swept
 from emolife.reports.view import View
-from emolife.reports.wording import option_value, spread
+from emolife.reports.wording import fitted_on_dev, option_value, spread
 
 _MEAN = "(mean)"
 _DASHES = ["--", ":", "-.", (0, (6, 1))]
+_FAINT: dict[str, Any] = {"lw": 0.5, "alpha": 0.3, "zorder": 1.5}
+
+_Looks = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class _Sweep:
-    strategy: str
+    """One option of one strategy on one input."""
+
+    strategy: StrategyRecord
+    input: str
     option: str
-    values: dict[str, Any]  # by setting
+    values: dict[str, Any]  # by setting, with the other options at their best
     winner: str
-    rows: pd.DataFrame
+    means: pd.DataFrame  # of all the settings
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        settings = pd.DataFrame({"option": self.option, "setting": list(self.values)})
+        return settings.assign(selected=settings["setting"] == self.winner).merge(self.means)
 
 
 def sweep_figure(results: Results, view: View) -> ReportFigure:
-    """A panel per strategy and swept option, on the partitions that chose between the settings."""
+    """A panel per strategy and swept option, on the partitions that chose between the settings.
+
+    A view without an input has a curve for each.
+    """
     study = results.study
     view = view.in_one_order(study)
     rows = view.of(results.tried)
     partitions = "+".join(sorted(rows["partition"].unique()))
-    sweeps = _sweeps(
-        results, view, pd.concat([rows, rows.assign(experience=_MEAN, partition=partitions)])
-    )
+    names = [e.name for e in study.experiences if e.name in set(rows["experience"])]
+    parts = [rows] if len(names) > 1 and view.input else []
+    parts.append(rows.assign(experience=_MEAN, partition=partitions))
+    panels: dict[tuple[str, str], list[_Sweep]] = {}
+    for sweep in _sweeps(results, view, pd.concat(parts)):
+        panels.setdefault((sweep.strategy.label, sweep.option), []).append(sweep)
+    sweeps = [sweep for panel in panels.values() for sweep in panel]
     data = pd.concat(sweep.rows for sweep in sweeps)
-    metric = METRICS[study.targets[view.target]].title
-    # Strategies own the colours, so experiences differ by marker and dash.
-    looks: dict[str, dict[str, Any]] = {
+    # Strategies or inputs own the colours, so experiences differ by marker and dash.
+    experiences: _Looks = {
         name: style.nth_style(index)
         | {"color": GREY, "mfc": "white", "lw": 0.7, "ms": 3}
         | {"linestyle": _DASHES[index % len(_DASHES)]}
-        for index, name in enumerate(e.name for e in study.experiences)
-        if name in set(rows["experience"])
+        for index, name in enumerate(names if len(parts) > 1 else [])
     }
-    columns = min(len(sweeps), 2 if len(sweeps) == 4 else 3)
+    shown = [] if view.input else dict.fromkeys(sweep.input for sweep in sweeps)
+    inputs = {name: style.nth_style(study.inputs.index(name)) for name in shown}
+    columns = min(len(panels), 2 if len(panels) == 4 else 3)
     size = (SINGLE_COLUMN if columns == 1 else DOUBLE_COLUMN, 1.4)
     caption = (
-        "The final score against each swept option, with any others held at their best, on the "
-        f"partitions that choose. The band is the choice, over all targets. {spread(study)}"
-    )
+        "The final score against each swept option, on the partitions that choose, with any other "
+        "options at their best; faint lines are at their other values. The choice, made over all "
+        f"targets, is ringed. {spread(study)} {fitted_on_dev(study, marked=False)}"
+    ).strip()
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
-        for axes, sweep in zip(figure.panels(len(sweeps), columns), sweeps, strict=True):
-            look = style.strategy_styles(study).get(sweep.strategy, {"color": INK, "marker": "o"})
-            _draw(axes, sweep, looks | {_MEAN: look | {"lw": 1.5}}, size[0] / columns - 0.6)
-            axes.set_ylabel(f"{metric} ({partitions})")
-        key = {name: Line2D([], [], **look) for name, look in looks.items()}
-        figure.add_key({**key, "their mean": Line2D([], [], color=INK, lw=1.5)})
+        for axes, panel in zip(figure.panels(len(panels), columns), panels.values(), strict=True):
+            places = _lay_out(axes, panel, size[0] / columns - 0.6)
+            for sweep in panel:
+                look = inputs.get(sweep.input) or style.look_of(study, sweep.strategy.label)
+                _draw(axes, sweep, places, experiences | {_MEAN: look | {"lw": 1.5}})
+                if len(panel) == 1:
+                    _draw_others(axes, sweep, places, look["color"])
+            axes.set_ylabel(f"{METRICS[study.targets[view.target]].title} ({partitions})")
+        key = inputs or experiences | {"their mean" if experiences else names[0]: {"color": INK}}
+        figure.add_key({name: Line2D([], [], **look) for name, look in key.items()})
     return figure
 
 
-def _sweeps(results: Results, view: View, rows: pd.DataFrame) -> list[_Sweep]:
-    means = over_seeds(rows, ["strategy", "setting", "experience", "partition"])
-    sweeps = []
-    for strategy in results.study.strategies:
-        own = means[means["strategy"] == strategy.label]
-        winner = results.winners.get((strategy.label, view.input, view.model, view.order or ""), "")
+def _sweeps(results: Results, view: View, rows: pd.DataFrame) -> Iterator[_Sweep]:
+    means = over_seeds(rows, ["strategy", "input", "setting", "experience", "partition"])
+    strategies = {strategy.label: strategy for strategy in results.study.strategies}
+    for (label, input_name), own in means.groupby(["strategy", "input"], sort=False):
+        strategy = strategies[label].on(input_name, view.model)
+        winner = results.winners.get((label, input_name, view.model, view.order or ""), "")
         ranked = own[own["experience"] == _MEAN].sort_values("value", ascending=False)["setting"]
+        # Folds choose for themselves, and failures can leave no winner.
+        anchor = winner if winner in strategy.settings else ranked.iloc[0]
         for option in swept(strategy):
-            # Folds choose for themselves, and failures can leave no winner.
-            anchor = winner if winner in strategy.settings else ranked.iloc[0]
-            values = along(strategy, option, anchor)
-            settings = pd.DataFrame({"option": option, "setting": list(values)})
-            shown = settings.assign(selected=settings["setting"] == winner).merge(own)
-            sweeps.append(_Sweep(strategy.label, option, values, winner, shown))
-    return sweeps
+            yield _Sweep(strategy, input_name, option, along(strategy, option, anchor), winner, own)
 
 
-def _draw(axes: Axes, sweep: _Sweep, looks: dict[str, dict[str, Any]], width: float) -> None:
-    values = sweep.values
+def _lay_out(axes: Axes, panel: list[_Sweep], width: float) -> dict[str, float]:
+    """Label a panel, and return each value's place by its `repr`."""
+    first = panel[0]
+    values = {repr(value): value for sweep in panel for value in sweep.values.values()}
     numeric = is_numeric(values)
-    places = values if numeric else {setting: x for x, setting in enumerate(values)}
+    places = values if numeric else {key: x for x, key in enumerate(values)}
     positive = [value for value in values.values() if numeric and value > 0]
-    if positive and max(positive) >= 10 * min(positive):
-        axes.set_xscale("symlog", linthresh=min(positive))  # linear below it, to reach 0
+    if positive and max(positive) >= 20 * min(positive):
+        axes.set_xscale("symlog", linthresh=min(positive), linscale=0.5)  # linear down to 0
         axes.minorticks_off()
-    for name, curve in sweep.rows.groupby("experience", sort=False):
-        shown = curve if name == _MEAN else curve.assign(deviation=float("nan"))
-        draw_points(axes, curve["setting"].map(places), shown, **looks[name])
     labels = list(map(option_value, values.values()))
     style.label_columns(axes, list(places.values()), labels, width / len(values))
-    axes.set_xlabel(wrapped(sweep.option, width))
-    title = sweep.strategy
-    if sweep.winner in places:
-        axes.axvline(places[sweep.winner], color=looks[_MEAN]["color"], lw=6, alpha=0.15, zorder=1)
-        at_edge = ", at the edge" if edge(values, sweep.winner) else ""
-        title += f": chose {labels[list(values).index(sweep.winner)]}{at_edge}"
+    axes.set_xlabel(wrapped(first.option, width))
+    title = first.strategy.label
+    if len(panel) == 1 and first.winner in first.values:
+        at_edge = ", at the edge" if edge(first.values, first.winner) else ""
+        title += f": chose {option_value(first.values[first.winner])}{at_edge}"
     axes.set_title(wrapped(title, width + 0.2), loc="left")
+    return places
+
+
+def _draw(axes: Axes, sweep: _Sweep, places: dict[str, float], looks: _Looks) -> None:
+    for name, curve in sweep.rows.groupby("experience", sort=False):
+        x = curve["setting"].map(lambda setting: places[repr(sweep.values[setting])])
+        shown = curve if name == _MEAN else curve.assign(deviation=float("nan"))
+        draw_points(axes, x, shown, **looks[name])
+        won = curve["selected"] & (name == _MEAN)
+        axes.scatter(x[won], curve["value"][won], 70, "none", ec=looks[name]["color"], lw=0.7)
+
+
+def _draw_others(axes: Axes, sweep: _Sweep, places: dict[str, float], colour: str) -> None:
+    scores = sweep.means[sweep.means["experience"] == _MEAN].set_index("setting")["value"]
+    drawn = set(sweep.values)
+    for setting in sweep.strategy.settings:
+        if setting not in drawn:
+            values = along(sweep.strategy, sweep.option, setting)
+            drawn |= values.keys()
+            x = [places[repr(value)] for value in values.values()]
+            axes.plot(x, scores[list(values)], color=colour, **_FAINT)

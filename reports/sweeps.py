@@ -41,15 +41,18 @@ def edge_warnings(results: Results) -> list[str]:
     study = results.study
     strategies = {strategy.label: strategy for strategy in study.strategies}
     edges: Counter[str] = Counter()
-    for (label, *_), winner in results.winners.items():
-        strategy = strategies[label]
+    sweeps: Counter[tuple[str, str]] = Counter()
+    owners = {}
+    for (label, input_name, model, _), winner in results.winners.items():
+        strategy = strategies[label].on(input_name, model)
         for option in swept(strategy) if winner in strategy.settings else []:
             values = along(strategy, option, winner)
+            sweeps[label, option] += 1
             if side := edge(values, winner):
-                value = option_value(values[winner])
-                edges[f"{label} chose the {side} {option} tried, {value}"] += 1
-    sweeps = counted(len(study.inputs) * len(study.models) * len(study.orders), "sweep")
+                what = f"{label} chose the {side} {option} tried, {option_value(values[winner])}"
+                edges[what] += 1
+                owners[what] = label, option
     return [
-        f"{what}, in {count} of {sweeps}. A better value may lie beyond that edge."
+        f"{what}, in {count} of {counted(sweeps[owners[what]], 'sweep')}."
         for what, count in edges.items()
     ]

@@ -1,7 +1,6 @@
 """The report's tables. Each is a function of the results."""
 
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 from math import nan
@@ -9,6 +8,7 @@ from math import nan
 import pandas as pd
 
 from emolife.reports.expected import mean, orders, over_seeds
+from emolife.reports.layout import blocks_of
 from emolife.reports.metrics import METRICS
 from emolife.reports.record import StudyRecord
 from emolife.reports.results import Results
@@ -22,7 +22,14 @@ from emolife.reports.summary import (
 )
 from emolife.reports.typeset import Cell, Table
 from emolife.reports.view import pools_orders
-from emolife.reports.wording import counted, marked_names, number, reported_on, spread
+from emolife.reports.wording import (
+    counted,
+    fitted_on_dev,
+    marked_dev,
+    marked_names,
+    reported_on,
+    spread,
+)
 
 # The gaps are left out: they rank as the final mean does, but lack their reference's row.
 _BETTER = {"final": 1, "forgetting": -1, "backward_transfer": 1, "forward_transfer": 1}
@@ -76,7 +83,7 @@ def summary_tables(results: Results) -> list[Table]:
                 ("summary", input_name, model),
                 caption,
                 [("", "Strategy"), *columns.values()],
-                _blocks(cells, {key: _BETTER.get(key, nan) for key in columns}),
+                blocks_of(cells, {key: _BETTER.get(key, nan) for key in columns}),
                 data.assign(partition=partitions),
             )
         )
@@ -94,7 +101,10 @@ def score_table(results: Results, target: str, model: str) -> Table:
     rows["column"] = rows["experience"] + " " + rows["partition"]
     names = marked_names(study)
     columns = {
-        f"{e.name} {partition}": (names[e.name], partition)
+        f"{e.name} {partition}": (
+            names[e.name],
+            marked_dev(study, [e]) if partition == "dev" else partition,
+        )
         for e, partition in product(study.experiences, ["dev", "test"])
         if f"{e.name} {partition}" in set(rows["column"].unique())
     }
@@ -107,13 +117,14 @@ def score_table(results: Results, target: str, model: str) -> Table:
     data = data.reindex(index=cells.set_index(keys[:2]).index.unique(), columns=list(columns))
     caption = (
         f"{METRICS[study.targets[target]].title} for {target} with {model}, as the mean over "
-        f"{counted(len(study.seeds), 'seed')}. The best of each input is bold."
-    )
+        f"{counted(len(study.seeds), 'seed')}. The best of each input is bold. "
+        f"{fitted_on_dev(study)}"
+    ).strip()
     return Table(
         ("scores", target, model),
         caption,
         [("", "Training"), *columns.values()],
-        _blocks(cells, dict.fromkeys(columns, 1)),
+        blocks_of(cells, dict.fromkeys(columns, 1)),
         data.rename_axis(index=["input", "training"]).reset_index(),
     )
 
@@ -172,24 +183,6 @@ def _row_means(study: StudyRecord, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["experience"].isin([e.name for e in study.experiences if e.learned])]
     scored = rows.groupby(["block", "row"])["experience"].transform("nunique")
     return mean(rows[scored == rows["experience"].nunique()], ["block", "row", "order", "seed"])
-
-
-def _blocks(cells: pd.DataFrame, columns: Mapping[str, float]) -> dict[str, list[list[Cell]]]:
-    """Lay out cells by `block`, `row` and `column`. Each column's sign says which way is best."""
-    merit = cells["value"].map(lambda value: round(value, 3))  # as printed, so that ties look it
-    merit *= cells["column"].map(columns)
-    rivals = merit.groupby([cells["block"], cells["column"]])
-    best = (merit == rivals.transform("max")) & (rivals.transform("count") > 1)
-    found: dict[str, dict[str, dict[str, Cell]]] = {}
-    for cell in cells.assign(best=best).itertuples():
-        row = found.setdefault(cell.block, {}).setdefault(cell.row, {})
-        row[cell.column] = Cell(number(cell.value, cell.deviation), cell.best)
-    return {
-        block: [
-            [Cell(name), *(row.get(c, Cell("")) for c in columns)] for name, row in rows.items()
-        ]
-        for block, rows in found.items()
-    }
 
 
 def _plain(name: tuple[str, ...], caption: str, data: pd.DataFrame, labels: int) -> Table:

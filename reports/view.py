@@ -8,11 +8,12 @@ from emolife.reports.expected import orders
 from emolife.reports.record import StudyRecord
 
 MOST_ORDERS = 3  # a report shows no more than this one by one
+MOST_NETWORKS = 4  # and no more pairs of an input and a model
 
 
 @dataclass(frozen=True)
 class View:
-    input: str
+    input: str | None  # None, for a sweep, is each of them
     model: str
     target: str
     order: str | None = None  # as in the scores, "DE>EN"; None is the mean over all orders
@@ -32,7 +33,7 @@ class View:
 
     def describe(self, study: StudyRecord) -> str:
         order = " > ".join(self.sequence(study)) or "mean over the orders"
-        return f"{self.target}; {self.input}; {self.model}; {order}"
+        return "; ".join(filter(None, [self.target, self.input, self.model, order]))
 
 
 def pools_orders(study: StudyRecord) -> bool:

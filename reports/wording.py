@@ -9,6 +9,7 @@ from emolife.reports.record import ExperienceRecord, StudyRecord
 
 INCOMPLETE = "incomplete"
 
+_FITTED = "§"
 _MARKS = {
     "†": "Reported on dev, since it has no test labels",
     "‡": "Reported on dev, which also chose epochs and settings, so optimistic",
@@ -57,13 +58,25 @@ def caveats(study: StudyRecord) -> list[str]:
     ]
 
 
-def fitted_on_dev(study: StudyRecord) -> str:
+def fitted_on_dev(study: StudyRecord, marked: bool = True) -> str:
     """For whatever shows scores on the partition that chooses."""
     fitted = ["post-processing"] * study.post_processed
-    fitted += [f"the weights of {', '.join(study.calibrated)}"] * bool(study.calibrated)
+    fitted += ["the weights of late fusion or tuning"] * study.calibrated
     places = " and ".join(sorted({e.chooses_on for e in study.experiences if e.learned}))
-    optimistic = f"Scores on {places} are optimistic, with {' and '.join(fitted)} fitted there."
-    return optimistic if fitted else ""
+    sentence = f"Scores on {places} are optimistic, with {' and '.join(fitted)} fitted there."
+    return _FITTED * (marked and places != "holdout") + sentence if fitted else ""
+
+
+def marked_dev(study: StudyRecord, experiences: list[ExperienceRecord]) -> str:
+    """The heading of these experiences' dev scores, with the mark that `fitted_on_dev` explains."""
+    chooses = any(e.learned and e.chooses_on == "dev" for e in experiences)
+    return "dev" + _FITTED * (chooses and bool(fitted_on_dev(study)))
+
+
+def contender_name(study: StudyRecord, row: pd.Series) -> str:
+    """What sets a row's model, input and strategy apart from the study's others."""
+    varying = [key for key in ("model", "input", "strategy") if len(study.entries(key)) > 1]
+    return "; ".join(row[key] for key in varying or ["model"])
 
 
 def small_print(study: StudyRecord) -> str:

@@ -69,7 +69,7 @@ def test_a_sweep_is_drawn_on_the_choosing_partition_and_reaches_zero():
         value=lambda row: {"holdout": 0.5 if row["selected"] else 0.25}.get(row["partition"], 9),
     )
     strength, loss = sweep_figure(results, VIEW).axes
-    mean = next(line for line in strength.lines if line.get_linestyle() == "-")
+    mean = next(line for line in strength.lines if line.get_linewidth() == 1.5)
     assert mean.get_xydata().tolist() == [[0, 0.25], [1, 0.5], [100, 0.25]]
     assert strength.get_xscale() == "symlog"
     assert strength.get_xlim()[0] < 0

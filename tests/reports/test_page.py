@@ -122,7 +122,7 @@ def test_a_study_whose_stages_all_failed_gets_a_page_that_says_so(failed):
 def test_one_strategy_on_one_experience_is_a_study(tmp_path, unsaved, label):
     record = study("A", [label], targets={"emotion": "uar"}, seeds=[0])
     drawn = names(write_report(write_results(tmp_path, record)).parent, "figures/*.png")
-    assert drawn == ["matrix_audio_gru_emotion_A.png", "scores_audio_gru_emotion_A.png"]
+    assert drawn == ["scores_audio_gru_emotion_A.png"]
 
 
 def test_many_orders_make_few_figures(tmp_path, unsaved):

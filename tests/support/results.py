@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from safetensors.numpy import save_file
 
+from emolife.benchmark.keys import digest
 from emolife.reports.folder import ResultsFolder
 from emolife.reports.record import (
     ExperienceRecord,
@@ -41,6 +42,7 @@ def strategy(label, name=None, **sweeps):
         schedule=name if name in BASELINES else "sequential",
         baseline=name in BASELINES,
         settings={", ".join(f"{k}={v}" for k, v in options.items()): options for options in grid},
+        tried=[],
     )
 
 
@@ -67,6 +69,11 @@ def study(experiences=("DE", "EN", "PL"), strategies=None, **changes):
     fields["experiences"] = [
         e.model_copy(update={"targets": e.targets or list(fields["targets"])}) for e in experiences
     ]
+    runs = [fields["inputs"], fields["models"]]
+    fields["strategies"] = [
+        s.model_copy(update={"tried": list(product(*runs, s.settings))})
+        for s in fields["strategies"]
+    ]
     return StudyRecord(**fields)
 
 
@@ -92,7 +99,7 @@ def scores(study, value=None, winners=None):
                 cells += [">".join(order), seed, step, order[step - 1], scored.name, partition]
                 cells += [target, study.targets[target], level + random.normal(0, 0.02), "fit"]
                 stage = (entry.label, setting, input_name, model, seen, seed, scored.name)
-                cells.append(repr((*stage, partition)))
+                cells.append(digest([*stage, partition]))
                 row = dict(zip(COLUMNS, cells, strict=True))
                 rows.append(row | {"value": value(row)} if value else row)
     headline = pd.DataFrame(rows, columns=COLUMNS)
