@@ -1,31 +1,56 @@
-"""From a partition's descriptors to what a model reads: the represent stage, and its use."""
+"""From a partition's descriptors to what a model reads: fitting a representation, and its use."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache, cached
 from safetensors.numpy import load_file, save_file
 
 from emolife.benchmark.alignment import step_times
-from emolife.benchmark.parts import Part, Stream, kept_columns
+from emolife.benchmark.components import Component
+from emolife.benchmark.parts import Part, Stream, Take, kept_columns
+from emolife.benchmark.representing import Adapt, Gather
 from emolife.benchmark.stages import Encoder, Represent
 from emolife.benchmark.workbench import Workbench
 from emolife.models.representations.base import Moments
 from emolife.models.seeding import generator_for
+from emolife.scenarios.conversations import own_speech
 from emolife.scenarios.frames import Frames
 
+_STATE = "representation.safetensors"
 _CACHED_BYTES = 1_000_000_000  # a worker's next stages mostly read the same partitions
 
 
 def represent(stage: Represent, bench: Workbench) -> None:
     representation = stage.representation.build()
     representation.fit(_Recordings(stage.train), generator_for(stage.seed, "representation"))
-    state = {name: np.ascontiguousarray(one) for name, one in representation.state_dict().items()}
-    save_file(state, bench.scratch / "representation.safetensors")
+    _save(representation, bench)
+
+
+def adapt(stage: Adapt, bench: Workbench) -> None:
+    representation = _loaded(stage.representation, stage.general, bench)
+    # Every dyad draws the same numbers, so that any new weights start alike.
+    representation.adapt(_Recordings((stage.speech,)), generator_for(stage.seed, "adaptation"))
+    _save(representation, bench)
+
+
+def gather(stage: Gather, bench: Workbench) -> None:
+    bench.record["adaptations"] = stage.adaptations
+
+
+def _save(representation: Any, bench: Workbench) -> None:
+    state = {name: np.array(one, order="C") for name, one in representation.state_dict().items()}
+    save_file(state, bench.scratch / _STATE)
+
+
+def _loaded(component: Component, stage: str, bench: Workbench) -> Any:
+    representation = component.build()
+    representation.load_state_dict(load_file(bench.folder.stage(stage) / _STATE))
+    return representation
 
 
 @dataclass(frozen=True)
@@ -84,16 +109,16 @@ def _encoded(
     training: bool,
     bench: Workbench,
 ) -> list[Encoded]:
-    representation = encoder.representation.build()
-    representation.load_state_dict(
-        load_file(bench.folder.stage(encoder.stage) / "representation.safetensors")
-    )
-    representation.training = training
+    adaptations = bench.folder.record(encoder.stage).get("adaptations")
+    load = cache(lambda stage: _loaded(encoder.representation, stage, bench))
     encoded = []
-    for description, frames, duration in zip(
-        stream.descriptions, _frames(stream), durations, strict=True
-    ):
-        steps, seen = step_times(duration, rate), description.observed()
+    for index, frames, duration in zip(stream.chosen, _frames(stream), durations, strict=True):
+        take = stream.takes[index]
+        stage = adaptations[stream.dyads[take.dyad].key] if adaptations else encoder.stage
+        representation = load(stage)
+        representation.training = training
+        steps = step_times(duration, rate)
+        seen = take.description.observed() & _spoken(take, frames.times)
         values = np.asarray(representation.transform(frames, steps, rate), np.float32)
         at_steps = np.interp(steps, frames.times, seen) >= 0.5
         encoded.append(Encoded(values, at_steps if len(values) > 1 else np.array([seen.any()])))
@@ -101,24 +126,31 @@ def _encoded(
 
 
 def _frames(stream: Stream) -> Iterator[Frames]:
-    """Each recording's kept columns, standardised by its own or its speaker's statistics."""
+    """Each chosen recording's kept columns, standardised by its own or its speaker's statistics."""
     if stream.normalise == "train":
-        yield from _selected(stream)
+        yield from (_selected(stream.takes[index], stream.patterns) for index in stream.chosen)
         return
-    groups = stream.speakers if stream.normalise == "speaker" else range(len(stream.speakers))
+    by_speaker = stream.normalise == "speaker"
+    groups = [take.speaker if by_speaker else index for index, take in enumerate(stream.takes)]
     moments: dict[object, Moments] = defaultdict(Moments)
-    for group, frames in zip(groups, _selected(stream), strict=True):
-        moments[group].add(frames.values)
-    for group, frames in zip(groups, _selected(stream), strict=True):
-        values = (frames.values - moments[group].mean) / moments[group].deviation
+    for group, take in zip(groups, stream.takes, strict=True):
+        moments[group].add(_selected(take, stream.patterns).values)
+    for index in stream.chosen:
+        frames, own = _selected(stream.takes[index], stream.patterns), moments[groups[index]]
+        values = (frames.values - own.mean) / own.deviation
         yield replace(frames, values=values.astype(np.float32))
 
 
-def _selected(stream: Stream) -> Iterator[Frames]:
-    for description in stream.descriptions:
-        frames = description.load()
-        names, positions = _kept(frames.columns, stream.patterns)
-        yield Frames(frames.times, frames.values.take(positions, axis=1), names)
+def _selected(take: Take, patterns: tuple[str, ...]) -> Frames:
+    frames = take.description.load()
+    names, positions = _kept(frames.columns, patterns)
+    values = frames.values.take(positions, axis=1)
+    values[~_spoken(take, frames.times)] = np.nan
+    return Frames(frames.times, values, names)
+
+
+def _spoken(take: Take, times: np.ndarray) -> np.ndarray:
+    return own_speech(times, *take.turns)[0] if take.turns else np.ones(len(times), bool)
 
 
 @lru_cache(maxsize=8)

@@ -29,12 +29,22 @@ class InputOptions(Options):
     columns: str | tuple[str, ...] = Field(
         "*", description="The descriptors to keep, by name; `*` stands for any text."
     )
+    turns: Literal["all", "own"] = Field(
+        "all",
+        description="With `own`, frames are missing wherever the speaker's `turns` do not cover "
+        "them, or the partner's do.",
+    )
     normalise: Normalising = Field(
         "train",
         description="Also standardise each `recording` or `speaker` by its own statistics, "
         "before the statistics of the `train` partition.",
     )
     representation: str | dict[str, Any] = Field("frames", description="Its name and options.")
+    fit_on: Literal["train", "corpus"] = Field(
+        "train",
+        description="`corpus` fits the representation on dev and test recordings too, without "
+        "their labels, as some papers do. The report says so.",
+    )
 
     @property
     def patterns(self) -> tuple[str, ...]:

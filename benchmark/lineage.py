@@ -12,6 +12,7 @@ from emolife.benchmark.data import Fold
 from emolife.benchmark.entries import Traits
 from emolife.benchmark.orders import Order
 from emolife.benchmark.parts import Part
+from emolife.benchmark.representing import PredictAdapted, adapted, general
 from emolife.benchmark.stages import (
     Blueprint,
     Calibrate,
@@ -20,7 +21,6 @@ from emolife.benchmark.stages import (
     Fit,
     Lesson,
     Predict,
-    Represent,
     Stage,
     Weights,
 )
@@ -79,8 +79,8 @@ class Lineage:
             known = [target.name for target in learner.targets if _can_score(target, part)]
             if known and tuple(part.streams) in learner.inputs and learner.weights:
                 title = f"predict {name} {partition} after {', '.join(learner.learned)}"
-                encoders = _for_streams(learner, part)
-                stage = Predict(
+                encoders = self._encoders(dict(learner.encoders), part)
+                stage = PredictAdapted(
                     self._titled(title),
                     self.blueprint,
                     learner.weights,
@@ -158,7 +158,7 @@ class Lineage:
             encoders=tuple(encoders.items()),
             inputs=before.inputs | {tuple(part.streams) for part in train},
             targets=targets,
-            lesson=Lesson(train, dev, {name: encoders[name] for name in streams}, targets, weights),
+            lesson=Lesson(train, dev, self._encoders(encoders, *train, *dev), targets, weights),
         )
 
     def _calibrated(self, before: Learner, learner: Learner) -> Learner:
@@ -179,9 +179,17 @@ class Lineage:
         having = [part for part in train if stream in part.streams]
         representation = self.representations[stream]
         title = f"represent {stream} from {' and '.join(part.experience for part in having)}"
-        streams = tuple(part.streams[stream] for part in having)
-        stage = self._add(Represent(title, representation, streams, self.blueprint.seed))
+        streams = (self.fold.fitted_on(part, stream) for part in having)
+        stage = self._add(general(title, representation, streams, self.blueprint.seed))
         return Encoder(stage.key, representation)
+
+    def _encoders(self, fitted: dict[str, Encoder], *parts: Part) -> dict[str, Encoder]:
+        """Those that read these parts, each adapted to their dyads if it adapts."""
+        encoders = {}
+        for name in sorted({stream for part in parts for stream in part.streams}):
+            streams = [part.streams[name] for part in parts if name in part.streams]
+            encoders[name] = adapted(fitted[name], streams, self.blueprint.seed, self._add)
+        return encoders
 
     def _consolidate(self, learner: Learner) -> Consolidate:
         assert self.plugin and learner.weights and learner.lesson
@@ -224,8 +232,3 @@ def _can_score(target: Target, part: Part) -> bool:
     """A target counts as met once any of the experience's classes has been."""
     classes = part.classes.get(target.name)
     return classes is not None and (not classes or not set(classes).isdisjoint(target.classes))
-
-
-def _for_streams(learner: Learner, part: Part) -> dict[str, Encoder]:
-    encoders = dict(learner.encoders)
-    return {stream: encoders[stream] for stream in part.streams}

@@ -1,7 +1,10 @@
 """A partition of an experience, reduced to what decides a stage's result."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
+
+import numpy as np
 
 from emolife.benchmark.inputs import Normalising
 from emolife.benchmark.keys import Keyed
@@ -10,13 +13,39 @@ from emolife.scenarios.experience import Label
 
 
 @dataclass(frozen=True, eq=False)
-class Stream(Keyed):
-    """One input's descriptors, for each recording of a partition."""
+class Take(Keyed):
+    """One recording's descriptors, and whose speech they are."""
 
-    descriptions: tuple[Description, ...]
+    description: Description
+    speaker: str
+    dyad: str = ""  # for an input that reads conversations
+    turns: tuple[np.ndarray, ...] | None = None  # own and the partner's, to keep to the former
+
+
+@dataclass(frozen=True, eq=False)
+class Stream(Keyed):
+    """One input's descriptors for a partition. In conversations, those without labels count too."""
+
+    takes: tuple[Take, ...]
     patterns: tuple[str, ...]  # of the columns to keep
     normalise: Normalising
-    speakers: tuple[str, ...]
+    chosen: tuple[int, ...]  # the positions of those to read; a speaker's statistics are of all
+
+    @cached_property
+    def speech(self) -> "Stream":
+        """All of it, with no trace of which recordings have labels."""
+        return replace(self, chosen=tuple(range(len(self.takes))))
+
+    @cached_property
+    def dyads(self) -> dict[str, "Stream"]:
+        """Each dyad's speech, beside the rest of its speakers' and nobody else's."""
+        speech = {}
+        for dyad in dict.fromkeys(take.dyad for take in self.takes):
+            speakers = {take.speaker for take in self.takes if take.dyad == dyad}
+            takes = tuple(take for take in self.takes if take.speaker in speakers)
+            chosen = tuple(index for index, take in enumerate(takes) if take.dyad == dyad)
+            speech[dyad] = replace(self, takes=takes, chosen=chosen)
+        return speech
 
 
 @dataclass(frozen=True, eq=False)

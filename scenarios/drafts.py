@@ -54,9 +54,12 @@ class Draft:
 
     @property
     def personal(self) -> bool:
-        """Whether the experience is one chosen speaker, who is learned and tested alike."""
-        chosen = any(folded(column) == "speaker" for column in self.options.where)
-        return chosen and self.options.train and len({item.speaker for item in self.items}) == 1
+        """Whether the experience is one chosen speaker or dyad, learned and tested alike."""
+        chosen = set(map(folded, self.options.where))
+        return self.options.train and (
+            ("speaker" in chosen and len({item.speaker for item in self.items}) == 1)
+            or ("dyad" in chosen and len({plain(x.row.cells["dyad"]) for x in self.items}) == 1)
+        )
 
     @property
     def unreadable(self) -> bool:

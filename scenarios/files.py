@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from emolife.scenarios.cells import MISSING, number
+from emolife.scenarios.cells import MISSING, number, plain
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError, suggestion
@@ -35,7 +35,8 @@ class Files:
         owners: dict[tuple[str, str], set[object]] = defaultdict(set)
         for index, (row, cells) in enumerate(zip(listing.rows, self._cells, strict=True)):
             for column, cell in cells.items():
-                owners[column, cell].add(media[index] if _is_stretch(row) else index)
+                owner = media[index] if _is_stretch(row) else index
+                owners[column, cell].add(_both_voices(row, column) or owner)
         self._shared = {key for key, rows in owners.items() if len(rows) > 1}
         own = [medium or self._own_table(index) for index, medium in enumerate(media)]
         short = _shortened({path for path in own if path})
@@ -97,6 +98,12 @@ def _file_cells(row: Row) -> Iterator[tuple[str, str]]:
 
 def _is_stretch(row: Row) -> bool:
     return "start" in row.cells or "end" in row.cells
+
+
+def _both_voices(row: Row, column: str) -> tuple[str] | None:
+    """Partners who share a table of features are told apart by their turns, not by name."""
+    takes_turns = is_signal(column) and {"conversation", "turns"} <= row.cells.keys()
+    return (plain(row.cells["conversation"]),) if takes_turns else None
 
 
 def _seconds(row: Row, column: str) -> float | None:

@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from emolife.scenarios.cells import folded, plain
+from emolife.scenarios.conversations import dyads
 from emolife.scenarios.corpora.catalogue import Corpus
 from emolife.scenarios.corpora.listing import Listing, Row
 from emolife.scenarios.faults import DataError, Faults, suggestion
@@ -24,8 +26,33 @@ class Listings:
         for_reader = options.model_dump_json(exclude=set(Corpus.model_fields) - {"path"})
         key = (options.implementation, for_reader)
         if key not in self._read:
-            self._read[key] = resolve(options.implementation)(options)
+            self._read[key] = _with_dyads(resolve(options.implementation)(options))
         return self._read[key]
+
+
+def _with_dyads(listing: Listing) -> Listing:
+    """Unless it has such a column, each conversation of two gets a `dyad`, as in `Ann+Bo`."""
+    talks = [row.cells for row in listing.rows if _is_dialogue(row)]
+    if not talks or "dyad" in columns_of(listing.rows):
+        return listing
+    spelt = {plain(name): name for name in sorted({cells["speaker"] for cells in talks})}
+    speakers = defaultdict(set)
+    for cells in talks:
+        speakers[plain(cells["conversation"])].add(spelt[plain(cells["speaker"])])
+    named = {
+        conversation: {"dyad": "+".join(sorted(pair, key=natural))}
+        for conversation, pair in speakers.items()
+        if len(pair) == 2
+    }
+    rows = [
+        Row({**row.cells, **named.get(plain(row.cells.get("conversation", "")), {})}, row.origin)
+        for row in listing.rows
+    ]
+    return replace(listing, rows=rows)
+
+
+def _is_dialogue(row: Row) -> bool:
+    return "conversation" in row.cells and "speaker" in row.cells
 
 
 def columns_of(rows: Iterable[Row]) -> list[str]:
@@ -34,6 +61,12 @@ def columns_of(rows: Iterable[Row]) -> list[str]:
 
 def find_column(name: str, rows: list[Row], setting: str) -> str:
     """The rows' column that a study's `setting` means by `name`."""
+    if folded(name) == "dyad":  # names the conversations that have none
+        dyads(
+            (plain(row.cells["conversation"]), plain(row.cells["speaker"]), row.origin)
+            for row in rows
+            if _is_dialogue(row) and "dyad" not in row.cells
+        )
     columns = columns_of(rows)
     for column in columns:
         if folded(column) == folded(name):

@@ -28,7 +28,7 @@ class BagOfWords(Representation):
         self._scaled = counts == "scaled"
         self.sampled_frames = 4 * words
 
-    def learn(self, sample: np.ndarray) -> None:
+    def learn(self, sample: np.ndarray, random: np.random.Generator) -> None:
         self._state["codebook"] = codebook_from(sample, self._words)
 
     def transform(self, stream: Stream, steps: np.ndarray, rate: float) -> np.ndarray:

@@ -42,7 +42,11 @@ class Moments:
 
 
 class Representation:
-    """Turns a recording's descriptors into one vector per step of the model."""
+    """Turns a recording's descriptors into one vector per step of the model.
+
+    One with a method `adapt(speech, random)` is given each dyad's recordings after `fit`, and the
+    state that it then has transforms that dyad's recordings.
+    """
 
     sampled_frames = 0  # how many training frames `learn` wants
     training = False  # whether `transform` is making training examples
@@ -63,9 +67,9 @@ class Representation:
         if self._components:
             axes = _principal_axes(self.standardised(sample.frames()), self._components, random)
             self._state["axes"] = axes
-        self.learn(self.standardised(sample.frames()))
+        self.learn(self.standardised(sample.frames()), random)
 
-    def learn(self, sample: np.ndarray) -> None:
+    def learn(self, sample: np.ndarray, random: np.random.Generator) -> None:
         """Fit whatever else is needed on standardised training frames, in random order."""
 
     def transform(self, stream: Stream, steps: np.ndarray, rate: float) -> np.ndarray:

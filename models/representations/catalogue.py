@@ -1,16 +1,34 @@
 """The representations that a study can name. Imports no numpy."""
 
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from emolife.models.options import Method
 
+_SECONDS_PER_BATCH = 2e-3  # of a small network
+
 
 class Representation(Method):
+    # Options that only adapting, or only `transform`, reads: their values share the stages before.
+    adapting_options: ClassVar[tuple[str, ...]] = ()
+    reading_options: ClassVar[tuple[str, ...]] = ()
+
     components: int | None = Field(
         None, ge=1, description="First reduce the descriptors to this many principal components."
     )
+
+    @property
+    def adapts(self) -> bool:
+        """Whether each dyad gets a copy of its own."""
+        return False
+
+    def seconds(self, frames: float) -> float:
+        """Roughly what fitting takes on one core."""
+        return 0.5
+
+    def dyad_seconds(self, frames: float) -> float:
+        return 0.5
 
 
 class StandardFrames(Representation):
@@ -82,6 +100,88 @@ class BagOfContextWords(Bag):
         return self
 
 
-REPRESENTATIONS: dict[str, type[Method]] = {
-    method.name: method for method in (StandardFrames, Statistics, BagOfWords, BagOfContextWords)
+class FisherVectors(Windowed):
+    """Fisher vectors of first and second order, from a Gaussian mixture of the descriptors."""
+
+    name = "fisher-vectors"
+    implementation = "emolife.models.representations.fisher_vectors:FisherVectors"
+    reading_options = ("window", "improved")
+
+    clusters: int = Field(16, ge=1, le=1024, description="The Gaussians in the mixture.")
+    frames: int = Field(
+        20_000, ge=100, description="Fit on a sample of at most this many training frames."
+    )
+    improved: bool = Field(
+        True, description="Take each value's signed square root, and scale to unit length."
+    )
+
+
+class AutoencoderMixture(FisherVectors):
+    """Fisher vectors of an autoencoder's embedding, from a mixture that is fitted afterwards."""
+
+    name = "autoencoder-mixture"
+    implementation = "emolife.models.representations.vade:AutoencoderMixture"
+
+    layers: int = Field(2, ge=1, le=8, description="Hidden layers on each side of the embedding.")
+    units: int = Field(64, ge=1, le=4096, description="In each hidden layer.")
+    latent: int = Field(10, ge=1, le=1024, description="The embedding's width.")
+    epochs: int = Field(20, ge=1, description="Passes over the sampled frames.")
+    batch_size: int = Field(256, ge=1, description="Frames in a batch.")
+    learning_rate: float = Field(2e-3, gt=0, description="Of Adam.")
+
+    def seconds(self, frames: float) -> float:
+        return self._seconds(self.epochs, min(frames, self.frames))
+
+    def _seconds(self, epochs: int, frames: float) -> float:
+        return 0.5 + epochs * frames / self.batch_size * _SECONDS_PER_BATCH
+
+
+class Vade(AutoencoderMixture):
+    """Fisher vectors of a variational deep embedding, and of its copy for each dyad (Li, Lee)."""
+
+    name = "vade"
+    implementation = "emolife.models.representations.vade:Vade"
+    adapting_options = ("adaptation", "dyad_epochs", "dyad_learning_rate", "dyad_frames")
+    reading_options = (*FisherVectors.reading_options, "vectors")
+
+    pretraining_epochs: int = Field(10, ge=0, description="As a plain autoencoder, first.")
+    vectors: Literal["general", "dyad", "augmented"] = Field(
+        "general", description="From the general network, the dyad's copy, or both side by side."
+    )
+    adaptation: Literal["fine-tune", "adapt", "frozen"] = Field(
+        "frozen",
+        description="What a dyad's copy trains. `frozen`: the embedding's mean and variance "
+        "layers, and the mixture. `adapt`: those and a new hidden layer. `fine-tune`: everything.",
+    )
+    dyad_clusters: int | None = Field(
+        None, ge=1, le=1024, description="The Gaussians of a dyad's copy; null for `clusters`."
+    )
+    dyad_epochs: int = Field(10, ge=0, description="Passes over a dyad's sampled frames.")
+    dyad_learning_rate: float = Field(2e-4, gt=0, description="Of Adam, for a dyad's copy.")
+    dyad_frames: int = Field(
+        20_000, ge=100, description="Adapt on a sample of at most this many of a dyad's frames."
+    )
+
+    @property
+    def adapts(self) -> bool:
+        return self.vectors != "general"
+
+    def seconds(self, frames: float) -> float:
+        return self._seconds(self.pretraining_epochs + self.epochs, min(frames, self.frames))
+
+    def dyad_seconds(self, frames: float) -> float:
+        return self._seconds(self.dyad_epochs, min(frames, self.dyad_frames))
+
+
+REPRESENTATIONS: dict[str, type[Representation]] = {
+    method.name: method
+    for method in (
+        StandardFrames,
+        Statistics,
+        BagOfWords,
+        BagOfContextWords,
+        FisherVectors,
+        AutoencoderMixture,
+        Vade,
+    )
 }

@@ -49,7 +49,7 @@ class BagOfContextWords(BagOfWords):
                 sample.add(sub_bags, max(4 * self._words, _FEWEST_SAMPLED))
         self._state["codebook"] = codebook_from(sample.frames(), self._words)
 
-    def learn(self, sample: np.ndarray) -> None:
+    def learn(self, sample: np.ndarray, random: np.random.Generator) -> None:
         self._state["sub_codebook"] = codebook_from(sample, self._sub_words)
 
     def _quantised(self, stream: Stream) -> tuple[np.ndarray, np.ndarray]:

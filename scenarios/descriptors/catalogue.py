@@ -133,6 +133,14 @@ class Compare(LowLevel):
     implementation = "emolife.scenarios.descriptors.smile:Compare"
 
 
+class Praat(BuiltIn):
+    """Praat's 13 MFCCs, pitch and intensity, with both deltas, 100 frames a second."""
+
+    name = "praat"
+    implementation = "emolife.scenarios.descriptors.praat:Praat"
+    packages = ("praat-parselmouth",)
+
+
 class Functionals(BuiltIn):
     packages = ("opensmile",)
 
@@ -301,6 +309,7 @@ DESCRIPTORS: dict[str, type[Descriptors]] = {
         Mfcc,
         Egemaps,
         Compare,
+        Praat,
         EgemapsFunctionals,
         CompareFunctionals,
         SpeechEncoder,
