@@ -4,16 +4,20 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, load_model, save_file, save_model
 from torch import Tensor
 
+from emolife.benchmark.components import Component
 from emolife.benchmark.stages import Blueprint, Weights
 from emolife.benchmark.workbench import Workbench
-from emolife.models.network import Network
+from emolife.models.model import Model
+from emolife.models.recipe import Recipe, Setup
 from emolife.models.targets import Target
+from emolife.scenarios.loading import resolve
 
 _STATE = "strategy.safetensors"
 
@@ -22,20 +26,22 @@ _STATE = "strategy.safetensors"
 class Checkpoint:
     """A network, with what it takes to build it again and to go on training it."""
 
-    model: Network
-    widths: list[dict[str, int]] = field(default_factory=list)  # of each input that it has met
+    model: Model
+    growth: list[dict[str, Any]] = field(default_factory=list)  # the widths and targets, in turn
     clock: dict[str, int] = field(default_factory=dict)  # Avalanche's counters
 
     @classmethod
     def load(cls, blueprint: Blueprint, weights: Weights | None, bench: Workbench) -> "Checkpoint":
         """Without `weights`, a network that has met nothing."""
-        checkpoint = cls(Network(blueprint.model.build, blueprint.seed, blueprint.entry_layers))
+        checkpoint = cls(
+            recipe(blueprint.model).model(Setup(blueprint.seed, blueprint.entry_layers))
+        )
         if weights:
             path = bench.folder.stage(weights.stage) / weights.file_name
             saved = json.loads(_metadata(path)["network"])
-            targets = [Target(one["name"], tuple(one["classes"])) for one in saved["targets"]]
-            for widths in saved["widths"]:
-                checkpoint.grow(widths, targets)
+            for step in saved["growth"]:
+                targets = [Target(one["name"], tuple(one["classes"])) for one in step["targets"]]
+                checkpoint.grow(step["widths"], targets)
             load_model(checkpoint.model, path)
             checkpoint.clock = saved["clock"]
             checkpoint.model.to(bench.device)
@@ -43,13 +49,21 @@ class Checkpoint:
 
     def grow(self, widths: dict[str, int], targets: Sequence[Target]) -> None:
         self.model.grow(widths, targets)
-        if list(widths.items()) not in [list(known.items()) for known in self.widths]:
-            self.widths.append(widths)
+        self.growth.append({"widths": widths, "targets": [asdict(one) for one in targets]})
 
     def save(self, path: Path) -> None:
-        targets = [asdict(target) for target in self.model.targets]
-        network = {"widths": self.widths, "targets": targets, "clock": self.clock}
+        network = {"growth": self.growth, "clock": self.clock}
         save_model(self.model, str(path), {"network": json.dumps(network)})
+
+
+def recipe(model: Component) -> Recipe:
+    parts = {
+        option: recipe(part)
+        if isinstance(part, Component)
+        else {label: recipe(member) for label, member in part.items()}
+        for option, part in model.parts.items()
+    }
+    return Recipe(resolve(model.implementation), model.options | parts)
 
 
 def load_state(memory: Sequence[str], bench: Workbench) -> dict[str, Tensor]:

@@ -1,19 +1,14 @@
 """The entries of a study's `model` and `strategies`, each with its label and its sweep."""
 
-from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
-from emolife.benchmark.components import Component, components, named
+from emolife.benchmark.components import Component, components, labelled
 from emolife.benchmark.study_file import Place
-from emolife.benchmark.sweeps import Choice, Sweep, crossed, describe, mapping, sweep, validated
+from emolife.benchmark.sweeps import Choice, Sweep, crossed, mapping, sweep, validated
 from emolife.models.catalogue import MODELS
-from emolife.scenarios.faults import Faults
 from emolife.scenarios.loading import resolve
 from emolife.strategies.catalogue import STRATEGIES, Schedule, Training
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,7 @@ def model_entries(raw: Any, place: Place) -> dict[str, Sweep[Component]]:
     def entry(keys: dict[str, Any], at: Place) -> Sweep[Component]:
         return components(keys, MODELS, "model", at, "model.", positional=1, also=["label"])
 
-    return _labelled(raw, entry, place)
+    return labelled(raw, entry, place)
 
 
 def strategy_entries(raw: Any, training: dict[str, Any], place: Place) -> dict[str, StrategyEntry]:
@@ -56,7 +51,7 @@ def strategy_entries(raw: Any, training: dict[str, Any], place: Place) -> dict[s
         traits = _declared(first.name) if keys["name"] in STRATEGIES else _observed(first, at)
         return StrategyEntry(first.name, traits, crossed([acting, trainings], at))
 
-    return _labelled(raw, entry, place)
+    return labelled(raw, entry, place)
 
 
 def training_sweep(options: dict[str, Any], place: Place) -> Sweep[Training]:
@@ -92,31 +87,3 @@ def _observed(component: Component, place: Place) -> Traits:
         consolidates,
         has_importances=consolidates and hasattr(plugin, "importances"),
     )
-
-
-def _labelled(raw: Any, parse: Callable[[dict[str, Any], Place], T], place: Place) -> dict[str, T]:
-    """By `label`, else by name, with the options too where a name stands twice."""
-    faults, parsed = Faults(), []
-    listed = list(enumerate(raw)) if isinstance(raw, list) else [(0, raw)]
-    for index, item in listed:
-        at = place / index if isinstance(raw, list) else place
-        with faults.collected():
-            name, options = named(item, at)
-            label = options.pop("label", None)
-            shown = {key: value for key, value in options.items() if key != "training"}
-            details = describe(shown | mapping(options.get("training"), at / "training"))
-            title = name.rpartition(":")[2] if label is None else str(label).strip()
-            parsed.append(
-                (title, "" if label else details, at, parse({"name": name, **options}, at))
-            )
-    if not listed:
-        faults.add(*place.fault("needs at least one entry.").faults)
-    uses = Counter(title for title, *_ in parsed)
-    entries: dict[str, T] = {}
-    for title, details, at, entry in parsed:
-        label = f"{title} ({details})" if details and uses[title] > 1 else title
-        if label in entries or not label:
-            faults.add(*at.fault(f"'{label}' needs a `label` of its own.").faults)
-        entries[label] = entry
-    faults.raise_any()
-    return entries

@@ -45,6 +45,9 @@ def training_examples(
 ) -> list[Example]:
     part = replace(part, rate=training.rate or part.rate)
     inputs = sequences(part, encoders, bench, training=True)
+    if not part.per_clip:
+        for index, one in enumerate(inputs):
+            one.extras["disagreement"] = _disagreement(part, index, one, targets)[None]
     if labelled := examples(part, inputs, targets, training.chunk):
         return labelled
     raise DataError(f"{part.experience} has no training label left. Is its `delay` too long?")
@@ -74,3 +77,15 @@ def labels_of(part: Part, index: int, inputs: Inputs, targets: Sequence[Target])
         elif label is not None:
             labels[:, position] = label
     return torch.from_numpy(labels)
+
+
+def _disagreement(
+    part: Part, index: int, inputs: Inputs, targets: Sequence[Target]
+) -> torch.Tensor:
+    """The raters' deviation, laid out as the labels are; NaN where it is not known."""
+    spreads = {
+        name: (Trace(trace.times, trace.disagreement),)
+        for name, labels in part.labels.items()
+        if isinstance(trace := labels[index], Trace) and trace.disagreement is not None
+    }
+    return labels_of(replace(part, labels=dict(spreads)), 0, inputs, targets)

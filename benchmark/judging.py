@@ -1,16 +1,16 @@
 """A model's outputs against the labels as they were given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from emolife.benchmark.alignment import predictions_at
-from emolife.benchmark.examples import sequences
+from emolife.benchmark.examples import labels_of, sequences
 from emolife.benchmark.parts import Part
 from emolife.benchmark.stages import Lesson
 from emolife.benchmark.workbench import Workbench
-from emolife.models.model import Model
+from emolife.models.course import Exam
 from emolife.models.post_processing import Chain
 from emolife.models.targets import Target, output_columns
 from emolife.reports.metrics import METRICS
@@ -61,21 +61,17 @@ def gold_of(part: Part, targets: Sequence[Target]) -> Iterator[Gold]:
             yield Gold(part, target, columns, classes, times, np.concatenate(values))
 
 
-def dev_judge(lesson: Lesson, stop_on: str, bench: Workbench) -> Callable[[Model], float]:
-    """The mean dev score over the lesson's experiences and targets; higher is better."""
-    dev = [
-        (sequences(part, lesson.encoders, bench), list(gold_of(part, lesson.targets)))
-        for part in lesson.dev
-    ]
+def exam(part: Part, lesson: Lesson, stop_on: str, bench: Workbench) -> Exam:
+    """A dev partition of the lesson, scored as the results will be."""
+    golds = list(gold_of(part, lesson.targets))
 
-    def judge(model: Model) -> float:
-        values = []
-        for inputs, golds in dev:
-            outputs = model.predict(inputs)
-            for gold in golds:
-                metric = METRICS["uar" if gold.classes else stop_on]
-                value = metric.function(gold.values, gold.predictions(outputs))
-                values.append(value if metric.higher_is_better else -value)
-        return float(np.mean(values))
+    def scores(outputs: Sequence[np.ndarray]) -> dict[str, float]:
+        values = {}
+        for gold in golds:
+            metric = METRICS["uar" if gold.classes else stop_on]
+            value = metric.function(gold.values, gold.predictions(outputs))
+            values[gold.target.name] = value if metric.higher_is_better else -value
+        return values
 
-    return judge
+    inputs = enumerate(sequences(part, lesson.encoders, bench))
+    return Exam([(one, labels_of(part, i, one, lesson.targets)) for i, one in inputs], scores)

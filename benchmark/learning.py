@@ -9,10 +9,11 @@ from avalanche.core import SupervisedPlugin
 from emolife.benchmark.checkpoints import Checkpoint, load_state, save_state, save_tensors
 from emolife.benchmark.components import Component
 from emolife.benchmark.examples import training_examples
-from emolife.benchmark.judging import dev_judge
+from emolife.benchmark.judging import exam
 from emolife.benchmark.stages import CURVE, Consolidate, Fit, Lesson, Weights
 from emolife.benchmark.workbench import Workbench
 from emolife.models.batches import Example, collate
+from emolife.models.course import Course
 from emolife.models.losses import MaskedLoss
 from emolife.models.model import seeded
 from emolife.models.seeding import seed_for
@@ -31,14 +32,20 @@ def fit(stage: Fit, bench: Workbench) -> None:
         for inputs in {inputs.experience: inputs for inputs, _ in train}.values():
             widths = {name: stream.shape[-1] for name, stream in inputs.streams.items()}
             checkpoint.grow(widths, lesson.targets)
+        course = Course(
+            train=train,
+            dev=[exam(part, lesson, stage.training.stop_on, bench) for part in lesson.dev],
+            criterion=MaskedLoss(lesson.targets, stage.training.loss, lesson.class_weights),
+            seed=seed,
+            batch_size=stage.training.batch_size,
+            device=bench.device,
+            unaided=not plugins,
+        )
         trainer = Trainer(
             model=checkpoint.model,
-            criterion=MaskedLoss(lesson.targets, stage.training.loss, lesson.class_weights),
+            course=course,
             training=stage.training,
-            judge=dev_judge(lesson, stage.training.stop_on, bench),
-            seed=seed,
             plugins=[*plugins, _Curve(bench.scratch / CURVE, index)],
-            device=bench.device,
         )
         for counter, count in checkpoint.clock.items():
             setattr(trainer.clock, counter, count)
@@ -88,6 +95,7 @@ class _Curve(SupervisedPlugin):
 
     def __init__(self, path: Path, lesson: int) -> None:
         super().__init__()
+        path.touch()  # a closed form has no epochs
         self._path = path
         self._lesson = lesson
         self._losses: list[float] = []

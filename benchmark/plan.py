@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 from emolife.benchmark.data import Fold
 from emolife.benchmark.lineage import Lineage
+from emolife.benchmark.needs import input_objections, objections
 from emolife.benchmark.orders import Order
 from emolife.benchmark.stages import Blueprint, Stage
 from emolife.benchmark.study import Study
 from emolife.benchmark.sweeps import Sweep, crossed, describe
 from emolife.reports.record import OverlapRecord
+from emolife.scenarios.faults import DataError
 
 MOST_STAGES = 200_000
 
@@ -43,6 +45,7 @@ class Plan:
     cells: list[Cell] = field(default_factory=list)
     overlaps: list[OverlapRecord] = field(default_factory=list)
     settings: dict[str, dict[str, dict[str, Any]]] = field(default_factory=dict)  # by strategy
+    notes: list[str] = field(default_factory=list)
 
 
 class _Run(NamedTuple):
@@ -58,7 +61,7 @@ class _Run(NamedTuple):
 
 def make_plan(study: Study, folds: list[Fold]) -> Plan:
     plan = Plan()
-    runs, networks = list(_runs(study)), _networks(study, folds[0])
+    runs, networks = _workable(plan, study, folds[0]), _networks(study, folds[0])
     _check_size(study, len(runs) * len(networks) * len(folds), folds[0])
     for (index, fold), run, targets, seed in itertools.product(
         enumerate(folds, 1), runs, networks, study.seeds
@@ -100,6 +103,29 @@ def _runs(study: Study) -> Iterator[_Run]:
         sweeps += [study.streams[stream].representations for stream in streams]
         for choice in crossed(sweeps, study.place):
             yield _Run(strategy, choice.setting, name, model, streams, choice.value)
+
+
+def _workable(plan: Plan, study: Study, fold: Fold) -> list[_Run]:
+    """A fusion's streams are inputs too, so a model is left out on those that it cannot read. One
+    that can read none, or cannot work for any other reason, is a fault."""
+    runs, faults = list(_runs(study)), []
+    unreadable: dict[str, dict[str, str]] = {model: {} for model in study.models}
+    learned = [name for name, experience in fold.experiences.items() if experience.learned]
+    for run in runs:
+        (_, training), model, *_ = run.values
+        train = [fold.part(name, "train", run.input, tuple(fold.targets)) for name in learned]
+        faults += objections(model, training, train)
+        if cause := next(input_objections(model, run.streams), None):
+            unreadable[run.model][run.input] = cause
+    for label, causes in unreadable.items():
+        if len(causes) == len(study.compared_inputs):
+            faults.append(list(causes.values())[-1])
+        elif causes:
+            plan.notes.append(f"{label} cannot read {' or '.join(causes)}, and is left out there.")
+    if faults:
+        place = study.place / "model"
+        raise DataError(*(str(place.fault(cause)) for cause in dict.fromkeys(faults)))
+    return [run for run in runs if run.input not in unreadable[run.model]]
 
 
 def _networks(study: Study, fold: Fold) -> list[tuple[str, ...]]:

@@ -9,7 +9,8 @@ from typing import ClassVar
 from emolife.benchmark.components import Component
 from emolife.benchmark.keys import Keyed
 from emolife.benchmark.parts import Part, Stream
-from emolife.models.catalogue import PostProcessing
+from emolife.models.catalogue import ModelOptions, PostProcessing
+from emolife.models.options import TYPICAL_OPERATIONS
 from emolife.models.targets import Target
 from emolife.strategies.catalogue import Training
 
@@ -68,8 +69,18 @@ class Blueprint(Keyed):
     entry_layers: bool
 
     def pass_seconds(self, parts: tuple[Part, ...]) -> float:
-        per_step = _SECONDS_PER_STEP + _SECONDS_PER_OPERATION * self.model.operations
-        return per_step * sum(part.steps for part in parts)
+        return sum(part.steps * _step_seconds(self.model, len(part.streams)) for part in parts)
+
+
+def _step_seconds(model: Component, streams: int) -> float:
+    method = model.method
+    if not isinstance(method, ModelOptions):
+        return _SECONDS_PER_STEP + _SECONDS_PER_OPERATION * TYPICAL_OPERATIONS
+    return sum(
+        method.passes(option, streams)
+        * _step_seconds(part, 1 if method.reads_one_stream(option) else streams)
+        for option, part in model.nested()
+    ) or (_SECONDS_PER_STEP + _SECONDS_PER_OPERATION * method.operations)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,11 +9,16 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 FRAMES_AT_ONCE = 40_000  # bounds the memory of a pass whose batches are free to choose
+
+
+class Diverged(FloatingPointError):
+    """Training has led to values that are not finite."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +39,31 @@ class Inputs:
         first, *others = self.streams.values()
         return torch.cat([first, *others], dim=-1) if others else first
 
+    @property
+    def width(self) -> int:
+        return sum(stream.shape[-1] for stream in self.streams.values())
+
+    @property
+    def within(self) -> Tensor:
+        """`[batch, time]`: false at the padding."""
+        first = next(iter(self.streams.values()))
+        return (torch.arange(first.shape[1]) < self.lengths[:, None]).to(first.device)
+
+    def observed(self, stream: str) -> Tensor:
+        """Whether the stream was really there, for each label: `[batch, time]` or `[batch, 1]`."""
+        steps = self.within & self.extras.get(f"observed:{stream}", True)
+        return steps.any(1, keepdim=True) if self.per_clip else steps
+
+    def pooled(self, values: Tensor) -> Tensor:
+        """`[batch, time, width]` for each label: a clip's mean, or a trace's steps as they are."""
+        if not self.per_clip:
+            return values
+        total = torch.where(self.within[..., None], values, 0).sum(1, keepdim=True)
+        return total / self.lengths.to(values.device)[:, None, None]
+
+    def only(self, *streams: str) -> "Inputs":
+        return replace(self, streams={name: self.streams[name] for name in streams})
+
     def to(self, device: torch.device | str, **options: Any) -> "Inputs":
         return self.mapped(lambda tensor: tensor.to(device, **options))
 
@@ -45,6 +75,7 @@ class Inputs:
 
 # One sequence, as a batch of one, and its labels `[time, target]`.
 Example = tuple[Inputs, Tensor]
+Forward = Callable[[Inputs], Tensor]
 
 
 def joined(sequences: Sequence[Inputs]) -> Inputs:
@@ -95,3 +126,19 @@ def packed(sequences: Sequence[Inputs], frames: int = FRAMES_AT_ONCE) -> Iterato
         batch.append(index)
     if batch:
         yield batch
+
+
+def outputs_of(
+    forward: Forward, sequences: Sequence[Inputs], device: torch.device | str
+) -> list[np.ndarray]:
+    """Each sequence's outputs `[time, output]`, without padding."""
+    results: dict[int, np.ndarray] = {}
+    with torch.no_grad():
+        for batch in packed(sequences):
+            inputs = joined([sequences[index] for index in batch])
+            outputs = forward(inputs.to(device)).cpu().numpy()
+            for index, output, length in zip(batch, outputs, inputs.lengths, strict=True):
+                results[index] = output[: int(length)]
+    if not all(np.isfinite(output).all() for output in results.values()):
+        raise Diverged("training diverged: the predictions are not finite")
+    return [results[index] for index in range(len(sequences))]

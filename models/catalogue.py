@@ -16,6 +16,7 @@ class Needs(NamedTuple):
     """What a model asks of a study, besides what its parts ask."""
 
     streams: int = 1  # the fewest
+    otherwise: str = ""  # advice to someone who has fewer
     stream: str | None = None  # one that it names
     raters: bool = False  # their disagreement, for every trace
     numbers: bool = False  # a target that is no class
@@ -221,7 +222,8 @@ class Emobed(Towers):
 
     @property
     def needs(self) -> Needs:
-        return Needs(streams=2 if self.triplets == "crossmodal" else 1, stream=self.main)
+        streams = 2 if self.triplets == "crossmodal" else 1
+        return Needs(streams, "With `triplets: monomodal`, one is enough.", self.main)
 
     def passes(self, part: str, streams: int) -> float:
         return streams

@@ -45,11 +45,15 @@ class MaskedLoss:
                 losses.append(self._loss(target, outputs[..., columns][labelled], gold))
         return torch.stack(losses).mean() if losses else outputs.sum() * 0
 
+    def weights(self, target: Target, gold: Tensor) -> Tensor:
+        """How much each of a target's labels counts."""
+        weights = self._class_weights.get(target.name)
+        return torch.ones_like(gold) if weights is None else gold.new_tensor(weights)[gold.long()]
+
     def _loss(self, target: Target, outputs: Tensor, gold: Tensor) -> Tensor:
         if not target.classes:
             return self._regression(outputs[:, 0], gold)
-        weights = self._class_weights.get(target.name)
-        weight = None if weights is None else outputs.new_tensor(weights)
         # Torch's own weighted mean divides by the batch's weights, which cancels them in a
         # batch of one class.
-        return cross_entropy(outputs, gold.long(), weight, reduction="none").mean()
+        losses = cross_entropy(outputs, gold.long(), reduction="none")
+        return (losses * self.weights(target, gold)).mean()

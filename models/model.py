@@ -1,31 +1,15 @@
 """What every model offers, so that any strategy can train it without knowing it by name."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from emolife.models.batches import Inputs, joined, packed
+from emolife.models.batches import Inputs, outputs_of
+from emolife.models.course import Course, Phase
 from emolife.models.targets import Target
-
-# From outputs and labels to a loss.
-Criterion = Callable[[Tensor, Tensor], Tensor]
-
-
-class Diverged(FloatingPointError):
-    """Training has led to values that are not finite."""
-
-
-@dataclass(frozen=True)
-class Phase:
-    """One stretch of training, with early stopping of its own."""
-
-    name: str
-    trains: nn.Module  # the rest of the model is frozen meanwhile
-    loss: Callable[[Inputs, Tensor, Tensor], Tensor]  # from inputs, outputs and labels
 
 
 class Model(nn.Module):
@@ -37,8 +21,10 @@ class Model(nn.Module):
         """Add, by name, whatever an input of these streams and these targets need."""
         raise NotImplementedError
 
-    def phases(self, criterion: Criterion) -> list[Phase]:
-        return [Phase("main", self, lambda _, outputs, labels: criterion(outputs, labels))]
+    def phases(self, course: Course) -> Iterator[Phase]:
+        """Each is trained before the next is asked for, so what has a closed form is solved here,
+        in its turn. The model is in evaluation mode meanwhile."""
+        yield course.phase(self)
 
     def details(self, x: Inputs) -> dict[str, Tensor]:
         """By-products for the report, `[batch, time, width]` each, such as `embedding:audio`."""
@@ -50,17 +36,8 @@ class Model(nn.Module):
 
     def predict(self, sequences: Sequence[Inputs]) -> list[np.ndarray]:
         """Each sequence's outputs `[time, output]`, without padding."""
-        device = next(self.parameters()).device
-        results: dict[int, np.ndarray] = {}
-        with evaluating(self), torch.no_grad():
-            for batch in packed(sequences):
-                inputs = joined([sequences[index] for index in batch])
-                outputs = self(inputs.to(device)).cpu().numpy()
-                for index, output, length in zip(batch, outputs, inputs.lengths, strict=True):
-                    results[index] = output[: int(length)]
-        if not all(np.isfinite(output).all() for output in results.values()):
-            raise Diverged("training diverged: the predictions are not finite")
-        return [results[index] for index in range(len(sequences))]
+        with evaluating(self):
+            return outputs_of(self, sequences, next(self.parameters()).device)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from urllib.parse import quote
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 from emolife.models.batches import Inputs
 from emolife.models.model import Model, evaluating, seeded
 from emolife.models.seeding import seed_for
-from emolife.models.targets import Target
+from emolife.models.targets import Target, key_of, output_keys
 
 ENTRY_WIDTH = 64
 
@@ -35,32 +34,30 @@ class Network(Model):
     def grow(self, widths: Mapping[str, int], targets: Sequence[Target]) -> None:
         width = sum(widths.values())
         if self._entry_layers:
-            self._add(self.entries, _key(*widths), partial(nn.Linear, width, ENTRY_WIDTH))
+            self._add(self.entries, key_of(*widths), partial(nn.Linear, width, ENTRY_WIDTH))
             width = ENTRY_WIDTH
         if not self.targets:
             self._add_backbone(width)
         self.targets = tuple(targets)
-        self._outputs = [key for target in targets for key in _head_keys(target)]
+        self._outputs = output_keys(targets)
         for output in self._outputs:
             self._add(self.heads, output, partial(nn.Linear, self._hidden, 1))
 
     def forward(self, x: Inputs) -> Tensor:
-        frames = self.entries[_key(*x.streams)](x.frames) if self._entry_layers else x.frames
-        hidden = self.backbone(frames, x.lengths)
-        if x.per_clip:
-            hidden = _mean_over_time(hidden, x.lengths)
-        heads = [self.heads[output] for output in self._outputs]
-        return nn.functional.linear(
-            hidden,
-            torch.cat([head.get_parameter("weight") for head in heads]),
-            torch.cat([head.get_parameter("bias") for head in heads]),
-        )
+        return self.read_out(x.pooled(self.hidden(x)))
+
+    def hidden(self, x: Inputs) -> Tensor:
+        """`[batch, time, hidden]`, for clips too."""
+        frames = self.entries[key_of(*x.streams)](x.frames) if self._entry_layers else x.frames
+        return self.backbone(frames, x.lengths)
+
+    def read_out(self, hidden: Tensor) -> Tensor:
+        return side_by_side([self.heads[output] for output in self._outputs], hidden)
 
     def _add_backbone(self, width: int) -> None:
         with seeded(seed_for(self._seed, "backbone")):
             self.backbone = self._build_backbone(width)
-            with evaluating(self.backbone), torch.no_grad():
-                self._hidden = self.backbone(torch.zeros(1, 64, width), torch.tensor([64])).shape[2]
+            self._hidden = hidden_width(self.backbone, width)
 
     def _add(self, parts: nn.ModuleDict, key: str, build: Callable[[], nn.Module]) -> None:
         if key not in parts:
@@ -68,16 +65,15 @@ class Network(Model):
                 parts[key] = build()
 
 
-def _head_keys(target: Target) -> list[str]:
-    return [_key(target.name, name) for name in target.classes] or [_key(target.name)]
+def side_by_side(layers: Sequence[nn.Module], x: Tensor) -> Tensor:
+    """The outputs of several linear layers, in one product."""
+    return nn.functional.linear(
+        x,
+        torch.cat([layer.get_parameter("weight") for layer in layers]),
+        torch.cat([layer.get_parameter("bias") for layer in layers]),
+    )
 
 
-def _key(*names: str) -> str:
-    """Users' names as a module's: without dots, and unlike any attribute of a ModuleDict."""
-    return "".join(f"[{quote(name, safe='').replace('.', '%2E')}]" for name in names)
-
-
-def _mean_over_time(hidden: Tensor, lengths: Tensor) -> Tensor:
-    lengths = lengths.to(hidden.device)[:, None, None]
-    within = torch.arange(hidden.shape[1], device=hidden.device)[:, None] < lengths
-    return torch.where(within, hidden, 0).sum(1, keepdim=True) / lengths
+def hidden_width(backbone: nn.Module, n_inputs: int) -> int:
+    with evaluating(backbone), torch.no_grad():
+        return backbone(torch.zeros(1, 64, n_inputs), torch.tensor([64])).shape[2]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import quote
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,25 @@ def output_columns(targets: Sequence[Target]) -> Iterator[tuple[int, Target, sli
         stop = start + (len(target.classes) or 1)
         yield position, target, slice(start, stop)
         start = stop
+
+
+def output_keys(targets: Sequence[Target]) -> list[str]:
+    """A name for each column of the outputs, which it keeps when others are added."""
+    return [
+        key_of(target.name, name) if target.classes else key_of(target.name)
+        for target in targets
+        for name in target.classes or [""]
+    ]
+
+
+def label_columns(targets: Sequence[Target]) -> list[int]:
+    """For each column of the outputs, its target's column in the labels."""
+    return [position for position, one in enumerate(targets) for _ in one.classes or [""]]
+
+
+def key_of(*names: str) -> str:
+    """Users' names as a module's: without dots, and unlike any attribute of a ModuleDict."""
+    return "".join(f"[{quote(name, safe='').replace('.', '%2E')}]" for name in names)
 
 
 def extended(known: Sequence[Target], met: Mapping[str, Sequence[str]]) -> tuple[Target, ...]:

@@ -1,32 +1,31 @@
 """Early stopping that always ends on the best weights."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 from avalanche.core import SupervisedPlugin
 from torch import Tensor
 
-from emolife.models.model import Model
+from emolife.models.model import Model, evaluating
 
 
 class EarlyStopping(SupervisedPlugin):
-    """Scores the model after each epoch with `judge`, for which higher is better.
+    """Scores the phase under way after each epoch; higher is better.
 
     Avalanche's EarlyStoppingPlugin keeps the last weights unless patience runs out, lets the
     untrained model compete, and can watch a stale score of another experience.
     """
 
-    def __init__(self, judge: Callable[[Model], float], patience: int) -> None:
+    def __init__(self, patience: int) -> None:
         super().__init__()
-        self._judge = judge
         self._patience = patience
         self.scores: list[float] = []
         self._best_weights: dict[str, Tensor] | None = None
         self._best_score, self._best_epoch = -math.inf, 0
 
     def after_training_epoch(self, trainer: Any, *args: Any, **kwargs: Any) -> None:
-        self.scores.append(score := self._judge(trainer.model))
+        with evaluating(trainer.model):
+            self.scores.append(score := trainer.phase.score())
         if score > self._best_score:
             self._best_score, self._best_epoch = score, len(self.scores)
             weights = trainer.model.state_dict()

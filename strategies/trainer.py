@@ -1,19 +1,23 @@
 """The one training loop: Avalanche's supervised template, running a model's phases."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import torch
 from avalanche.training.templates import SupervisedTemplate
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.data import DataLoader
 
-from emolife.models.model import Criterion, Diverged, Model, Phase
+from emolife.models.batches import Diverged
+from emolife.models.course import Course, Phase, Rival
+from emolife.models.model import Model, seeded
+from emolife.models.sampler import PairedBatches
+from emolife.models.seeding import seed_for
 from emolife.strategies.catalogue import Training
 from emolife.strategies.early_stopping import EarlyStopping
-from emolife.strategies.sampler import PairedBatches
 
 
 class Trainer(SupervisedTemplate):
@@ -25,19 +29,15 @@ class Trainer(SupervisedTemplate):
         self,
         *,
         model: Model,
-        criterion: Criterion,
+        course: Course,
         training: Training,
-        judge: Callable[[Model], float],
-        seed: int,
         plugins: Sequence[Any] = (),
-        device: str = "cpu",
     ) -> None:
-        self.stopping = EarlyStopping(judge, training.patience)
-        self._batch_size = training.batch_size
-        self._seed = seed
+        self.stopping = EarlyStopping(training.patience)
+        self._course = course
         sgd = partial(torch.optim.SGD, momentum=training.momentum)
         optimizer = (sgd if training.optimizer == "sgd" else torch.optim.Adam)(
-            model.to(device).parameters(),
+            model.to(course.device).parameters(),
             lr=training.learning_rate,
             weight_decay=training.weight_decay,
         )
@@ -46,9 +46,9 @@ class Trainer(SupervisedTemplate):
             super().__init__(
                 model=model,
                 optimizer=optimizer,
-                criterion=criterion,
+                criterion=course.criterion,
                 train_epochs=training.epochs,
-                device=device,
+                device=course.device,
                 plugins=[self.stopping, *plugins],
                 evaluator=None,  # the default one reports an accuracy for regression
             )
@@ -56,32 +56,77 @@ class Trainer(SupervisedTemplate):
     def make_train_dataloader(self, **kwargs: Any) -> None:
         dataset = self.adapted_dataset
         sequences = [dataset[index][0] for index in range(len(dataset))]
-        batches = PairedBatches(sequences, self._batch_size, self._seed)
+        self._batches = batches = PairedBatches(
+            sequences, self._course.batch_size, self._course.seed
+        )
         self.train_mb_size = self.eval_mb_size = batches.largest  # plugins read these
         self.dataloader = DataLoader(dataset, batch_sampler=batches, collate_fn=dataset.collate_fn)
 
     def _train_exp(self, experience: Any, eval_streams: Any = None, **kwargs: Any) -> None:
-        # Avalanche puts every parameter back into the optimizer, so only this freezes one.
-        trainable = [weight for weight in self.model.parameters() if weight.requires_grad]
-        for phase in self.model.phases(self._criterion):
-            self.phase = phase
-            trained = set(phase.trains.parameters())
-            for weight in trainable:
-                weight.requires_grad_(weight in trained)
-            self._stop_training = False
-            super()._train_exp(experience, eval_streams, **kwargs)
+        self._trainable = [weight for weight in self.model.parameters() if weight.requires_grad]
+        self._active = [module for module in self.model.modules() if module.training]
+        self._train_only(nn.Module())
+        for phase in self.model.phases(self._course):
+            self.phase, self._updates, self._stop_training = phase, 0, False
+            self._train_only(phase.trains)
+            # Each phase sees the batches and the dropout that its part would see alone.
+            self._batches.restart()
+            with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+                super()._train_exp(experience, eval_streams, **kwargs)
             self.stopping.finish(self.model)
-        for weight in trainable:
-            weight.requires_grad_(True)
+            self._train_only(nn.Module())
+        self._train_only(self.model)
+
+    def _train_only(self, part: nn.Module) -> None:
+        # Avalanche puts every parameter back into the optimizer, so only this freezes one.
+        weights, modules = set(part.parameters()), set(part.modules())
+        for weight in self._trainable:
+            weight.requires_grad_(weight in weights)
+        for module in self._active:
+            module.training = module in modules
+
+    def training_epoch(self, **kwargs: Any) -> None:
+        loader = self.dataloader  # a plugin may have put its own here
+        self.dataloader = _Taken(loader, self.phase)
+        super().training_epoch(**kwargs)
+        self.dataloader = loader
+
+    def forward(self) -> Tensor:
+        if not self.is_training:  # a plugin has called Avalanche's `eval`
+            self._loss_of: Any = self._criterion
+            return self.model(self.mb_x)
+        outputs, self._loss_of = self.phase.attempt(self.mb_x)
+        return outputs
 
     def criterion(self) -> Tensor:
-        return self.phase.loss(self.mb_x, self.mb_output, self.mb_y)
+        return self._loss_of(self.mb_output, self.mb_y)
 
     def backward(self) -> None:
-        if not self.loss.isfinite():
-            epoch = self.clock.train_exp_epochs + 1
-            raise Diverged(f"training diverged: the loss is {self.loss.item()} in epoch {epoch}")
+        self._check_finite(self.loss)
         super().backward()
+
+    def _after_training_iteration(self, **kwargs: Any) -> None:
+        super()._after_training_iteration(**kwargs)
+        self._updates += 1
+        if (rival := self.phase.rival) and self._updates % rival.every == 0:
+            self._take_turn(rival)
+
+    def _take_turn(self, rival: Rival) -> None:
+        """No plugin is called: a rival makes no prediction, so a strategy has nothing to keep."""
+        self._train_only(rival.trains)
+        with seeded(seed_for(self._course.seed, "rival", self.clock.train_iterations)):
+            for _ in range(rival.updates):
+                self.optimizer.zero_grad()
+                self._check_finite(loss := rival.loss())
+                loss.backward()
+                self.optimizer_step()
+                rival.after_update()
+        self._train_only(self.phase.trains)
+
+    def _check_finite(self, loss: Tensor) -> None:
+        if not loss.isfinite():
+            epoch = self.clock.train_exp_epochs + 1
+            raise Diverged(f"training diverged: the loss is {loss.item()} in epoch {epoch}")
 
     def optimizer_step(self) -> None:
         # Weight decay would wear down the heads and entry layers that this batch does not use.
@@ -89,3 +134,17 @@ class Trainer(SupervisedTemplate):
             if weight.grad is not None and not weight.grad.any():
                 weight.grad = None
         super().optimizer_step()
+
+
+@dataclass(frozen=True)
+class _Taken:
+    """The batches that a phase learns from."""
+
+    loader: Any
+    phase: Phase
+
+    def __iter__(self) -> Iterator[Any]:
+        return (batch for batch in self.loader if self.phase.takes(batch[0]))
+
+    def __len__(self) -> int:
+        return len(self.loader)

@@ -1,18 +1,20 @@
 import copy
+from dataclasses import replace
 
 import pytest
 import torch
 from avalanche.core import SupervisedPlugin
 from avalanche.training import Naive
 
-from emolife.models.batches import collate
+from emolife.models.batches import Diverged, collate
+from emolife.models.course import Course, Exam
 from emolife.models.losses import MaskedLoss
-from emolife.models.model import Diverged, Phase, seeded
+from emolife.models.model import seeded
+from emolife.models.sampler import PairedBatches
 from emolife.models.targets import Target
 from emolife.scenarios.stream import as_benchmark
 from emolife.strategies.catalogue import Training
 from emolife.strategies.ewc import EWC
-from emolife.strategies.sampler import PairedBatches
 from emolife.strategies.trainer import Trainer
 from support.networks import network, traces
 
@@ -22,12 +24,11 @@ FIRST, SECOND = traces([20] * 8), traces([20] * 8, column=1, experience="B", see
 def train(model, examples, *plugins, scores=None, **settings):
     """`scores` are the dev scores, epoch by epoch. By default each is better than the last."""
     script = iter(scores or range(10_000))
+    dev = Exam(examples[:1], lambda _: {"arousal": next(script)})
     trainer = Trainer(
         model=model,
-        criterion=MaskedLoss(model.targets),
+        course=Course(examples, [dev], MaskedLoss(model.targets), seed=0),
         training=Training(**{"epochs": 30, "learning_rate": 0.02} | settings),
-        judge=lambda _: next(script),
-        seed=0,
         plugins=plugins,
     )
     with seeded(0):
@@ -76,11 +77,8 @@ def test_divergence_is_an_error():
 def test_each_phase_trains_its_own_part_in_full():
     model, history = network(), History()
 
-    def phases(criterion):
-        def loss(inputs, outputs, labels):
-            return criterion(outputs, labels)
-
-        return [Phase("heads", model.heads, loss), Phase("backbone", model.backbone, loss)]
+    def phases(course):
+        return [replace(course.phase(model), trains=part) for part in (model.heads, model.backbone)]
 
     model.phases = phases
     start, heads = weights(model), len(weights(model.heads))

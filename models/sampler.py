@@ -24,7 +24,11 @@ class PairedBatches:
             default = CLIPS_PER_BATCH if one.per_clip else TRACES_PER_BATCH
             self._sizes[one.experience] = size or default
         self.largest = max(self._sizes.values())
-        self._random = generator_for(seed, "batches", *self._members)
+        self._seed = seed
+        self.restart()
+
+    def restart(self) -> None:
+        self._random = generator_for(self._seed, "batches", *self._members)
 
     def __len__(self) -> int:
         return sum(-(-len(self._members[name]) // size) for name, size in self._sizes.items())
