@@ -3,10 +3,9 @@
 from typing import Any
 
 from emolife.reports.published import PublishedTable
+from emolife.scenarios.faults import DataError, suggestion
 
 Values = dict[str, Any]
-
-_WHICH_DATA = ("corpus", "where", "split_by")
 
 
 def extended(preset: Values, own: Values) -> Values:
@@ -18,19 +17,21 @@ def extended(preset: Values, own: Values) -> Values:
     if not isinstance(named, dict):
         return merged | {"experiences": named or {}}
     entries = {name: _as_entry(entry) for name, entry in named.items()}
-    same = {name for name in entries if _is_same_data(known.get(name), entries[name])}
+    read_alike = {name for name in entries if _agrees(known.get(name), entries[name], "corpus")}
+    same = {name for name in read_alike if _agrees(known[name], entries[name], "where", "split_by")}
     merged["experiences"] = {
-        name: known[name] | entry if name in same else entry for name, entry in entries.items()
+        name: known[name] | entry if name in read_alike else entry
+        for name, entry in entries.items()
     }
     if isinstance(preset.get("orders"), list) and "orders" not in own:
         merged["orders"] = _orders(preset["orders"], entries, same)
     if "inputs" in preset:
-        merged["inputs"] = _inputs(preset["inputs"], own.get("inputs"), set(entries))
+        merged["inputs"] = _inputs(preset["inputs"], own.get("inputs"), set(entries), read_alike)
     if "published" in preset and "published" not in own:
         merged["published"] = [
             table for table in preset["published"] if _is_comparable(table, set(entries), same)
         ]
-    if "compared_inputs" in preset and "compared_inputs" not in own:
+    if "compared_inputs" in preset.keys() - own.keys() and isinstance(merged["inputs"], dict):
         kept = [name for name in preset["compared_inputs"] if name in merged["inputs"]]
         added = [name for name in merged["inputs"] if name not in preset["inputs"]]
         merged["compared_inputs"] = kept + added or None
@@ -47,12 +48,12 @@ def _as_entry(entry: Any) -> Any:
     return {"path": entry} if isinstance(entry, str) else entry
 
 
-def _is_same_data(known: Values | None, entry: Any) -> bool:
-    """A name alone does not make it the preset's corpus: it must also be read and selected so."""
+def _agrees(known: Values | None, entry: Any, *keys: str) -> bool:
+    """A name alone does not make it the preset's data: it must also be read and selected so."""
     if known is None or not isinstance(entry, dict):
         return False
     known = {"corpus": "manifest"} | known
-    return all(entry[key] == known.get(key) for key in _WHICH_DATA if key in entry)
+    return all(entry[key] == known.get(key) for key in keys if key in entry)
 
 
 def _orders(orders: list[list[str]], entries: Values, same: set[str]) -> list[list[str]] | None:
@@ -65,9 +66,9 @@ def _orders(orders: list[list[str]], entries: Values, same: set[str]) -> list[li
     return [order for order in kept if order] if learned <= same else None
 
 
-def _inputs(preset: Values, own: Any, experiences: set[str]) -> Any:
+def _inputs(preset: Values, own: Any, experiences: set[str], read_alike: set[str]) -> Any:
     """In a list of the study's own, a name stands for the preset's input."""
-    offered = {name: _for_experiences(entry, experiences) for name, entry in preset.items()}
+    offered = {name: _for_experiences(entry, read_alike) for name, entry in preset.items()}
     if own is None:
         lacking = {name for name, entry in offered.items() if _lacks(entry, experiences)}
         return {
@@ -79,7 +80,10 @@ def _inputs(preset: Values, own: Any, experiences: set[str]) -> Any:
         return own
     picked: Values = {}
     for item in own:
-        picked |= item if isinstance(item, dict) else {str(item): offered.get(str(item), item)}
+        if not isinstance(item, dict) and str(item) not in offered:
+            advice = suggestion(str(item), offered)
+            raise DataError(f"the preset has no input '{item}'. {advice}")
+        picked |= item if isinstance(item, dict) else {str(item): offered[str(item)]}
     return picked
 
 

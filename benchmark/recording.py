@@ -59,7 +59,8 @@ def study_record(
 
 
 def _fits_on_dev(model: Component) -> bool:
-    return isinstance(model.method, LateFusion) or getattr(model.method, "tuning", False)
+    own = isinstance(model.method, LateFusion) or getattr(model.method, "tuning", False)
+    return own or any(_fits_on_dev(part) for _, part in model.nested())
 
 
 def experience_record(name: str, folds: list[Fold]) -> ExperienceRecord:

@@ -58,7 +58,10 @@ def read_study(study: Path | str | Mapping[str, Any]) -> tuple[dict[str, Any], P
         advice = suggestion(str(name), PRESETS)
         raise (place / "extends").fault(f"there is no preset '{name}'. {advice}")
     preset, _ = _read(PRESETS[name])
-    return extended(preset, values), place
+    try:
+        return extended(preset, values), place
+    except DataError as error:
+        raise (place / "inputs").fault(str(error)) from None
 
 
 def _read(file: Path) -> tuple[dict[str, Any], Place]:

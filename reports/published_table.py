@@ -130,5 +130,7 @@ class Finder:
     def _chosen(self, rows: pd.DataFrame, option: str) -> Found:
         first = rows.iloc[0]
         value = self._settings[first["strategy"]].get(first["setting"], {}).get(option)
+        if value is None and self._results.study.folds == 1:  # a model may choose it for itself
+            value = self._results.facts(first["fit"]).get(f"{option}:{first['target']}")
         number = value if isinstance(value, int | float) else nan
         return Found() if value is None else Found(wording.option_value(value), number)
