@@ -47,6 +47,8 @@ class ResultsFolder:
         """Refuse a path that holds anything but results."""
         if (path / _MARKER).exists():
             cls.open(path)
+        elif file := next((above for above in path.parents if above.is_file()), None):
+            raise ResultsError(f"{path} cannot be made, because {file} is a file.")
         elif path.is_file() or any(not item.name.startswith(UNFINISHED) for item in path.glob("*")):
             raise ResultsError(
                 f"{path} already holds something other than emolife's results, so it was left "
