@@ -15,6 +15,7 @@ _EXPORTS = {
     "list": "emolife.benchmark.listing:available",
     "report": "emolife.benchmark.running:report",
     "run": "emolife.benchmark.running:run",
+    "synchrony": "emolife.benchmark.synchronising:synchrony",
     "DataError": "emolife.scenarios.faults:DataError",
     "Results": "emolife.reports.results:Results",
     "ResultsError": "emolife.reports.folder:ResultsError",

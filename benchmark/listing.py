@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from emolife.benchmark.presets import PRESETS
+from emolife.benchmark.presets import ALL_PRESETS
 from emolife.models.catalogue import MODELS
 from emolife.models.representations.catalogue import REPRESENTATIONS
 from emolife.scenarios.corpora.catalogue import CORPORA
@@ -27,7 +27,7 @@ def available() -> dict[str, dict[str, str]]:
         kind: {name: summary(options) for name, options in catalogue.items()}
         for kind, catalogue in CATALOGUES.items()
     }
-    comments = {name: file.read_text(encoding="utf-8") for name, file in PRESETS.items()}
+    comments = {name: file.read_text(encoding="utf-8") for name, file in ALL_PRESETS.items()}
     presets = {name: text.splitlines()[0].lstrip("# ") for name, text in comments.items()}
     return methods | {"presets": presets}
 

@@ -1,0 +1,108 @@
+"""The report of a synchrony analysis: one page, with its figures and tables beside it."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from emolife.reports import synchrony_figures as figures
+from emolife.reports.files import write_csv
+from emolife.reports.style import ReportFigure
+from emolife.reports.synchrony import UNIT, Synchrony, figure
+from emolife.reports.synchrony_control import LEVEL
+from emolife.reports.typeset import Cell, Table, latex, markdown
+from emolife.reports.wording import counted
+
+
+def write_page(result: Synchrony, folder: Path) -> None:
+    note = result.settings["note"]
+    for kind in ("figures", "tables"):
+        (folder / kind).mkdir()
+
+    def saved(name: str, drawn: ReportFigure) -> dict[str, str]:
+        stem = f"figures/{name}"
+        drawn.savefig(folder / f"{stem}.png", dpi="figure")
+        drawn.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
+        write_csv(drawn.data, folder / f"{stem}.csv")
+        return {"stem": stem, "subject": drawn.subject, "caption": drawn.caption}
+
+    tables = {table.name[0]: table for table in (cultures_table(result), control_table(result))}
+    for name, table in tables.items():
+        (folder / f"tables/{name}.tex").write_text(latex(table, note), encoding="utf-8")
+        (folder / f"tables/{name}.md").write_text(markdown(table, note), encoding="utf-8")
+        write_csv(table.data, folder / f"tables/{name}.csv")
+    cultures = sorted(set(result.slopes["culture"]))
+    slopes = [saved("slopes", figures.cultures_figure(result))] if len(cultures) > 1 else []
+    for number, culture in enumerate(cultures, 1):
+        slopes.append(saved(f"slopes_{number}", figures.culture_figure(result, culture)))
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+    )
+    page = templates.get_template("synchrony.html.jinja").render(
+        result=result,
+        unit=UNIT,
+        note=note,
+        counted=counted,
+        tables=tables,
+        slopes=slopes,
+        control=[saved("control", figures.control_figure(result))] if len(result.stand_ins) else [],
+        curves=[
+            saved(f"curves_{n}", one) for n, one in enumerate(figures.curve_figures(result), 1)
+        ],
+    )
+    (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def cultures_table(result: Synchrony) -> Table:
+    """The thesis's Table 4.18. Published cultures that the manifest lacks get their own columns."""
+    data = result.cultures
+    caption = f"Mean slope, in {UNIT}, and Pearson's correlation between partners' slopes."
+    if result.published:
+        known = {name.casefold(): one for one in result.published for name in one.names}
+        matches = [known.get(culture.casefold()) for culture in data["culture"]]
+        absent = [one for one in result.published if one not in matches]
+        data = pd.concat([data, pd.DataFrame({"culture": [one.names[0] for one in absent]})])
+        for measure in ("slope", "correlation"):
+            data[f"published_{measure}"] = [getattr(one, measure, None) for one in matches + absent]
+        caption += (
+            " In brackets: published figures for SEWA (Han 2020, Table 4.18). The thesis states no "
+            "unit for its slopes, so compare their signs and order, not their size."
+        )
+
+    def row(label: str, measure: str, decimals: int) -> list[Cell]:
+        published = data.get(f"published_{measure}", [math.nan] * len(data))
+        return [Cell(label)] + [
+            Cell(figure(value, decimals), published=None if pd.isna(other) else f"{other:.2f}")
+            for value, other in zip(data[measure], published, strict=True)
+        ]
+
+    rows = [
+        row("Mean slope", "slope", 4),
+        row("Correlation of pairs", "correlation", 2),
+        row("Conversations", "conversations", 0),
+        row("Negative slopes", "negative", 0),
+    ]
+    columns = [("", heading) for heading in ("", *data["culture"])]
+    return Table(("cultures",), caption, columns, {"": rows}, data)
+
+
+def control_table(result: Synchrony) -> Table:
+    rows = [
+        [
+            row.culture,
+            str(row.dyads),
+            *map(figure, (row.real, row.stand_ins, row.difference)),
+            "too few dyads" if math.isnan(row.p) else f"{figure(row.low)} to {figure(row.high)}",
+            figure(row.p),
+        ]
+        for row in result.control.itertuples()
+    ]
+    headings = ("Culture", "Dyads", "Real", "Stand-ins", "Difference", f"{1 - LEVEL:.0%} interval")
+    caption = (
+        f"Mean slopes, in {UNIT}, with real partners and with stand-ins, each dyad counted once. "
+        "The test is two-sided, and permutes partners among dyads. The first row is the finding; "
+        "any others are not corrected for their number."
+    )
+    cells = {"": [list(map(Cell, row)) for row in rows]}
+    return Table(("control",), caption, [("", h) for h in (*headings, "p")], cells, result.control)
