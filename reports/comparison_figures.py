@@ -19,6 +19,7 @@ from emolife.reports.summary import RAW
 from emolife.reports.wording import INCOMPLETE, reported_on, spread
 
 _ROW = 0.15  # inches
+_FIT = ["target", "seed", "order", "fit"]
 
 
 def models_figure(results: Results, target: str) -> ReportFigure:
@@ -57,42 +58,51 @@ def models_figure(results: Results, target: str) -> ReportFigure:
 def shares(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     """Each member's share of a fusion's weights, for the fits behind these scores."""
     found = [
-        {"target": row.target, "member": key.removeprefix(prefix), "value": 100 * share}
-        | {"seed": row.seed, "order": row.order}
+        (row.target, row.seed, row.order, fit, stream, model, 100 * share)
         for row in rows.itertuples()
         for prefix in [f"share:{row.target}:"]
         for fit in row.fit.split()
         for key, share in results.facts(fit).items()
         if key.startswith(prefix)
+        for stream, _, model in [key.removeprefix(prefix).partition("/")]
     ]
-    return pd.DataFrame(found, columns=["target", "member", "value", "seed", "order"])
+    return pd.DataFrame(found, columns=[*_FIT, "stream", "model", "value"])
 
 
-def shares_figure(results: Results, rows: pd.DataFrame, subject: str) -> ReportFigure:
-    """What each member adds to one late fusion (thesis Fig. 4.10)."""
+def shares_figure(results: Results, members: pd.DataFrame, subject: str) -> ReportFigure:
+    """One late fusion's `shares`, summed by stream and by model (thesis Fig. 4.10)."""
     study = results.study
-    data = over_seeds(shares(results, rows), ["target", "member"])
-    names, targets = list(data["member"].unique()), list(data["target"].unique())
-    caption = (
-        "Each member's share of the absolute standardised weights of a late fusion, "
-        f"which were fitted on dev. {spread(study)}"
+    kinds = [kind for kind in ("stream", "model") if members[kind].nunique() > 1]
+    sums = pd.concat(
+        members.assign(by=kind, name=members[kind])
+        .groupby([*_FIT, "by", "name"], sort=False, as_index=False)["value"]
+        .sum()
+        for kind in kinds
     )
-    size = (SINGLE_COLUMN, len(names) * max(_ROW, 0.1 * (len(targets) + 1)))
-    with style.drawing(study, size, data, subject, caption) as figure:
-        (axes,) = figure.panels(1, 1)
+    data = over_seeds(sums, ["by", "name", "target"])
+    targets = list(data["target"].unique())
+    caption = (
+        "Shares of the absolute standardised weights of a late fusion, which were fitted on dev. "
+        f"{spread(study)}"
+    )
+    height = members[kinds].nunique().max() * 0.11 * (len(targets) + 1)
+    with style.drawing(study, (SINGLE_COLUMN, height), data, subject, caption) as figure:
         key: dict[str, Artist] = {}
-        for index, nudge in enumerate(style.side_by_side(len(targets), 0.8)):
-            own = data[data["target"] == targets[index]]
-            key[targets[index]] = axes.barh(
-                own["member"].map(names.index) + nudge,
-                own["value"],
-                0.8 / len(targets),
-                xerr=own["deviation"].fillna(0),
-                color=style.nth_style(index)["color"],
-                error_kw={"elinewidth": 0.6, "ecolor": style.INK},
-            ).patches[0]
-        _label_rows(axes, names, "Share (%)")
-        axes.set_xlim(left=0)
+        for axes, kind in zip(figure.panels(len(kinds), 1, sharex=True), kinds, strict=True):
+            names = list(members[kind].unique())
+            for index, nudge in enumerate(style.side_by_side(len(targets), 0.8)):
+                own = data[(data["by"] == kind) & (data["target"] == targets[index])]
+                key[targets[index]] = axes.barh(
+                    own["name"].map(names.index) + nudge,
+                    own["value"],
+                    0.8 / len(targets),
+                    xerr=own["deviation"].fillna(0),
+                    color=style.nth_colour(index),
+                    error_kw={"elinewidth": 0.6, "ecolor": style.INK},
+                ).patches[0]
+            _label_rows(axes, names, "Share (%)" * (kind == kinds[-1]))
+            axes.set_title(f"By {kind}", loc="left", pad=2)
+            axes.set_xlim(0, 100)
         figure.add_key(key)
     return figure
 

@@ -1,7 +1,7 @@
 """Which figures a study's report holds: every kind that applies, and a bounded number of each."""
 
 from collections.abc import Iterator
-from itertools import islice, product
+from itertools import product
 
 import pandas as pd
 
@@ -117,14 +117,13 @@ def _shares(results: Results) -> Named:
     rows = rows[rows["final"] & (rows["position"] > 0)].drop_duplicates(
         [*_CONTENDER, "order", "seed", "target", "fit"]
     )
-    fusions = [
-        (shares(results, own)["member"].nunique(), names, own)
-        for names, own in rows.groupby(_CONTENDER, sort=False)
-    ]
-    ranked = sorted((one for one in fusions if one[0] > 1), key=lambda one: -one[0])
-    for _, names, own in islice(ranked, MOST_PANELS):
-        subject = contender_name(results.study, own.iloc[0])
-        yield ("shares", *names), shares_figure(results, own, subject)
+    fusions = []
+    for names, own in rows.groupby(_CONTENDER, sort=False):
+        members = shares(results, own)
+        if (count := len(members.drop_duplicates(["stream", "model"]))) > 1:
+            fusions.append((count, names, members, contender_name(results.study, own.iloc[0])))
+    for _, names, members, subject in sorted(fusions, key=lambda one: -one[0])[:MOST_PANELS]:
+        yield ("shares", *names), shares_figure(results, members, subject)
 
 
 def _examples(results: Results, rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:

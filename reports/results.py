@@ -79,7 +79,8 @@ class Results:
         return self.folder.stage(stages.split()[0]) / name
 
     def facts(self, fit: str) -> dict[str, float]:
-        return (self.folder.finished(fit) or {}).get("facts", {})
+        """What a fit stage's last model has settled, such as `share:TARGET:STREAM/MODEL`."""
+        return (self.folder.finished(fit) or {}).get("facts", [{}])[-1]
 
     def importances(self, stage: str) -> dict[str, np.ndarray]:
         """Each parameter's importance to the experience that a consolidate stage measured."""

@@ -124,7 +124,8 @@ def test_many_models_make_few_figures_of_what_their_stages_hold(tmp_path):
             vectors = {f"embedding:{n}": list(random.normal(9 * n, 1, (20, 3))) for n in (0, 1)}
             pd.DataFrame({"label:arousal": time, **vectors}).to_parquet(folder / "details.parquet")
     (fit := results.folder.stage("m2")).mkdir()
-    facts = {"share:arousal:svr: audio": 0.25, "share:arousal:gru": 0.75, "c:arousal": 1.0}
+    facts = {"a/svr": 0.125, "a/gru": 0.25, "b/gru": 0.625}
+    facts = [{f"share:arousal:{name}": share for name, share in facts.items()} | {"c:arousal": 1}]
     (fit / "stage.json").write_text(json.dumps({"files": {}, "facts": facts}))
 
     drawn = {name[0]: figure.data for name, figure in gallery.figures(results, 0.1, None)}
@@ -135,4 +136,9 @@ def test_many_models_make_few_figures_of_what_their_stages_hold(tmp_path):
     places = drawn["embeddings"][["x", "y"]].to_numpy()
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort()[:, 1]
     assert list(nearest < 20) == [True] * 20 + [False] * 20
-    assert drawn["shares"].set_index("member")["value"].to_dict() == {"svr: audio": 25, "gru": 75}
+    assert drawn["shares"].set_index("name")["value"].to_dict() == {
+        "a": 37.5,
+        "b": 62.5,
+        "svr": 12.5,
+        "gru": 87.5,
+    }
