@@ -17,6 +17,7 @@ from emolife.scenarios.descriptors.extraction import Description, Spread
 from emolife.scenarios.descriptors.survey import Request, survey
 from emolife.scenarios.experience import Experience, Recording
 from emolife.scenarios.faults import Faults, suggestion
+from emolife.scenarios.plausibility import flat_faults
 from emolife.scenarios.selection import Listings
 
 CLIP_RATE = 10.0  # steps a second, where no trace sets the rate
@@ -125,6 +126,7 @@ def load_data(study: Study, spread: Spread) -> list[Fold]:
         loaded = []
     dialogues = _dialogues(study, faults)
     for experiences in loaded:
+        faults.add(*(fault for one in experiences.values() for fault in flat_faults(one)))
         folds.append(_fold(study, experiences, dialogues, spread, faults))
     for fold in folds[:1]:
         faults.add(*stream_faults(fold))

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from difflib import get_close_matches
 
 from emolife.scenarios.catalogue import Folds, TargetOptions
 from emolife.scenarios.clips import Settled
 from emolife.scenarios.corpora.catalogue import Corpus
-from emolife.scenarios.drafts import Draft, Item, draft_experience, refuse_missing_files
+from emolife.scenarios.drafts import Draft, Item, casts, draft_experience, refuse_missing_files
 from emolife.scenarios.experience import Experience, Recording
 from emolife.scenarios.faults import DataError, Faults, suggestion
 from emolife.scenarios.files import Files, is_signal
 from emolife.scenarios.finishing import finish, judged_items, labelled_recordings, settle
 from emolife.scenarios.groups import Placing
+from emolife.scenarios.labels import Votes
+from emolife.scenarios.names import CLASSES, common_class
 from emolife.scenarios.partitions import arrange, arrange_folds
 from emolife.scenarios.scales import Spread, scale_faults
 from emolife.scenarios.selection import Listings, split_experiences
@@ -43,14 +46,16 @@ def load_experiences(
     faults, listings = Faults(), Listings()
     files: dict[int, Files] = {}
     releases: dict[str, dict[str, Corpus]] = defaultdict(dict)
-    drafts = []
+    drafts, cast = [], casts(options)
     for name, corpus in options.items():
         with faults.collected():
             listing = listings.of(corpus)
             releases[corpus.name][listing.release] = corpus
             own = files[id(listing)] = files.get(id(listing)) or Files(listing)
             drafts.append(
-                draft_experience(name, corpus, listing, own, targets, bool(folds), faults)
+                draft_experience(
+                    name, corpus, cast[name], listing, own, targets, bool(folds), faults
+                )
             )
     faults.add(*_mixed_releases(releases))
 
@@ -61,7 +66,7 @@ def load_experiences(
     for arrangement in arrangements:
         placing = arrangement.placing
         labelled = {draft: settle(draft, placing, faults) for draft in drafts}
-        faults.add(*_mixed_kinds(labelled), *_absent_classes(labelled))
+        faults.add(*_mixed_kinds(labelled), *_absent_classes(labelled), *_misspelt_merges(labelled))
         faults.add(*_mixed_scales(labelled, placing))
         loaded.append({})
         for draft, settled in labelled.items():
@@ -83,7 +88,7 @@ def load_experiences(
             *error.faults,
             sound={
                 draft.name: labelled_recordings(
-                    (item for item in draft.items if item not in lacking), placing, settled
+                    draft, (item for item in draft.items if item not in lacking), placing, settled
                 )
                 for draft, settled in labelled.items()
             },
@@ -134,6 +139,27 @@ def _absent_classes(labelled: Labelled) -> Iterator[str]:
                     yield (
                         f"{draft.options.path}: the study names the {name} class '{absent}', but "
                         f"no clip has it. {hint}"
+                    )
+
+
+def _misspelt_merges(labelled: Labelled) -> Iterator[str]:
+    """A merge may name another corpus's class, so only a near miss of a dropped one is a fault."""
+    for draft, settled in labelled.items():
+        for target in (target for target in draft.targets if target.name in settled):
+            dropped = settled[target.name].dropped
+            spellings = [word for word in (*CLASSES, *dropped) if common_class(word) in dropped]
+            votes = (item.labels.get(target.name) for item in draft.items)
+            there = {
+                common_class(cell)
+                for x in votes
+                if isinstance(x, Votes)
+                for cell in x.by_rater.values()
+            }
+            for old in sorted(target.options.merge.keys() - CLASSES.keys() - there):
+                if near := get_close_matches(old, spellings, n=1, cutoff=0.8):
+                    yield (
+                        f"{draft.about} has no class '{old}' to merge, and drops its clips of "
+                        f"'{near[0]}'. Did you mean that?"
                     )
 
 

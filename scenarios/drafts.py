@@ -76,9 +76,18 @@ def abridged(faults: list[str], rest: str, total: int | None = None) -> list[str
     return faults[:SHOWN_ALIKE] + ([f"{more:,}".join(rest.rsplit("{}", 1))] if more > 0 else [])
 
 
+def casts(options: Mapping[str, Corpus]) -> dict[str, str]:
+    """By experience, among whom its ids are unique: those of its folder, or of its named corpus."""
+    paths = {name: corpus.path.resolve() for name, corpus in options.items()}
+    folders = {name: str(path if path.is_dir() else path.parent) for name, path in paths.items()}
+    named = {folders[name]: corpus.name for name, corpus in options.items() if corpus.has_one_cast}
+    return {name: named.get(folder, folder) for name, folder in folders.items()}
+
+
 def draft_experience(
     name: str,
     options: Corpus,
+    cast: str,
     listing: Listing,
     files: Files,
     study: Mapping[str, TargetOptions],
@@ -90,9 +99,6 @@ def draft_experience(
         Item(listing.rows[index], files.names[index], files.wholes[index], ""): index
         for index in select(name, options, listing)
     }
-    corpus = options.path.resolve()
-    corpus = corpus.parent if corpus.name == "manifest.csv" else corpus  # as its folder is read
-    cast = options.name if options.has_one_cast else str(corpus)
     draft = Draft(name, options, cast, list(items), notes=list(listing.notes))
     _name_speakers(draft)
     _refuse_repeats(draft, faults)

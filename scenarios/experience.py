@@ -19,6 +19,7 @@ class Source:
     end: float | None = None
     entry: str | None = None  # the recording's name in a table that holds several
     time_unit: str | None = None  # of a table's time column, where the corpus or study states it
+    label_columns: tuple[str, ...] = ()  # which are no features, though a table may hold both
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from emolife.scenarios.cells import folded
 from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError
 from emolife.scenarios.frames import Frames
+from emolife.scenarios.names import common_target
 from emolife.scenarios.tables import Table
 from emolife.scenarios.timing import Stream, open_stream
 
@@ -19,7 +20,12 @@ def read_features(source: Source) -> Frames:
     if stream.name_column is None:
         _refuse_several_faces(stream.table)
     rows, times = stream.select(source)
-    columns = [name for name in stream.numeric_columns if folded(name) not in BOOKKEEPING + LABELS]
+    labels = {folded(common_target(name)) for name in (*LABELS, *source.label_columns)}
+    columns = [
+        name
+        for name in stream.numeric_columns
+        if folded(name) not in BOOKKEEPING and folded(common_target(name)) not in labels
+    ]
     if not columns:
         raise DataError(f"{source.path}: has no feature columns, only {', '.join(rows.columns)}.")
     values = _single_precision(rows, columns)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from statistics import median_low
 
 import numpy as np
@@ -10,11 +11,12 @@ from emolife.scenarios.clips import Settled, settle_clips
 from emolife.scenarios.drafts import Draft, Item, abridged, counted
 from emolife.scenarios.experience import Experience, Label, Recording
 from emolife.scenarios.faults import DataError, Faults
-from emolife.scenarios.files import is_signal
+from emolife.scenarios.files import MEDIA, is_signal
 from emolife.scenarios.frames import Trace
 from emolife.scenarios.groups import Placing
 from emolife.scenarios.labels import Rated, Votes
 from emolife.scenarios.partitions import Roles
+from emolife.scenarios.plausibility import flat_partitions, stray_labels
 
 
 def judged_items(draft: Draft, placing: Placing) -> set[Item]:
@@ -57,6 +59,7 @@ def finish(
     rates = sorted(_rate(trace) for trace in traces if len(trace.times) > 1)
     faults = [*_gaps(draft, placing, roles, settled, traced=bool(traces))]
     faults += _unfit_options(draft, settled, traces)
+    faults += stray_labels(draft, judged, settled)
     if traces and not rates:
         faults.append(f"{draft.about} has no trace with more than one frame.")
     if faults:
@@ -67,9 +70,9 @@ def finish(
         notes.append(f"Its traces have rates from {rates[0]:g} to {rates[-1]:g} Hz.")
     if not traces and any(target.delay for target in draft.targets):
         notes.append("`delay` is not used, as there is one label per clip.")
-    return Experience(
+    experience = Experience(
         name=draft.name,
-        recordings=labelled_recordings(labels, placing, settled),
+        recordings=labelled_recordings(draft, labels, placing, settled),
         targets={name: own.classes for name, own in settled.items()},
         rate=median_low(rates) if rates else None,
         delay={target.name: target.delay if traces else 0.0 for target in draft.targets},
@@ -82,19 +85,25 @@ def finish(
             for partition, values in own.agreement.items()
             if not np.isnan(values).all()
         },
-        notes=tuple(notes),
     )
+    return replace(experience, notes=(*notes, *(cause for _, cause in flat_partitions(experience))))
 
 
 def labelled_recordings(
-    items: Iterable[Item], placing: Placing, settled: Mapping[str, Settled]
+    draft: Draft, items: Iterable[Item], placing: Placing, settled: Mapping[str, Settled]
 ) -> tuple[Recording, ...]:
+    raters = (name for columns in draft.options.raters.values() for name in columns)
+    label_columns = tuple(sorted({*(target.name for target in draft.targets), *raters}))
     return tuple(
         Recording(
             name=item.name,
             speaker=item.speaker,
             partition=placing[item],
-            sources={column: file for column, file in item.sources.items() if is_signal(column)},
+            sources={
+                column: file if column in MEDIA else replace(file, label_columns=label_columns)
+                for column, file in item.sources.items()
+                if is_signal(column)
+            },
             labels=labels,
             cells=item.row.cells,
             origin=item.row.origin,

@@ -8,6 +8,7 @@ from typing import TypeVar
 from emolife.scenarios.cells import plain
 from emolife.scenarios.drafts import Draft, Item, abridged
 from emolife.scenarios.faults import Faults
+from emolife.scenarios.files import MEDIA
 
 Part = TypeVar("Part", bound=Hashable)
 Tie = tuple[str, str, str]  # a corpus, a column and a value in it
@@ -40,7 +41,8 @@ def grouped(drafts: Iterable[Draft], columns: Mapping[Draft, str] = {}) -> Group
         by_speaker, column = not draft.personal, columns.get(draft)
         for item in draft.items:
             own = list(ties(draft, item, by_speaker))
-            own.append((draft.corpus, "whole", item.whole))
+            medium = next((item.sources[kind].path for kind in MEDIA if kind in item.sources), None)
+            own.append((draft.corpus, "whole", str(medium or draft.options.path / item.whole)))
             if column and (by_speaker or column != "speaker"):
                 own.append((draft.corpus, "", plain(item.row.cells.get(column, item.speaker))))
             firsts[item] = own[0]

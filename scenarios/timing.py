@@ -28,6 +28,7 @@ _TIME_WITH_UNIT = re.compile(rf"({'|'.join(TIME_COLUMNS)})[(\[/]?(?:in)?({'|'.jo
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
 
 _LONGEST_STEP = 10.0  # seconds; a longer one means milliseconds, unless the unit is stated
+_LONGEST_COARSE = 3 * 3600  # likewise for a table of whole seconds that lasts longer
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,8 @@ class Stream:
             return self.table
         if not entries:
             raise DataError(
-                f"{path}: should hold several recordings, but has no 'name' column to tell them "
-                "apart. Add one, or give each recording its own file."
+                f"{path}: stands in several rows of the manifest, but has no 'name' column to tell "
+                "their recordings apart. Add one, give each its own file, or remove a repeated row."
             )
         names = [entry] if entry in entries else self._names_by_tail.get(_bare(entry), [])
         if len(names) > 1:
@@ -224,7 +225,7 @@ def _refuse_wrong_unit(rows: Table, times: np.ndarray, unit: str | None) -> None
     if len(times) < 2:
         return
     step = float(np.median(np.diff(times)))
-    if unit is None and step >= _LONGEST_STEP:
+    if unit is None and (step >= _LONGEST_STEP or (step >= 1 and times[-1] > _LONGEST_COARSE)):
         raise DataError(
             f"{rows.path}: its rows are {step:g} s apart, so the times look like milliseconds. "
             "Give the experience `time_unit: ms`, or `time_unit: s` if they are seconds."

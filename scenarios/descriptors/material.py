@@ -14,7 +14,7 @@ from emolife.scenarios.experience import Source
 from emolife.scenarios.faults import DataError
 from emolife.scenarios.frames import Frames
 
-REVISION = 1  # raised whenever a reader would find other facts in the same file
+REVISION = 2  # raised whenever a reader would find other facts in the same file
 
 _ROUNDING = 0.1  # seconds by which a stated end may pass the end of its audio or video
 _LOUDEST_FLOAT = 32.0  # float audio may exceed full scale, but not by 30 dB
@@ -67,7 +67,7 @@ class Material:
 
     def _key(self) -> str:
         source = self.source
-        part = source.start, source.end, source.entry, source.time_unit
+        part = source.start, source.end, source.entry, source.time_unit, source.label_columns
         return cache.key_of(REVISION, self.signal, cache.stamp(source.path), part)
 
     def _whole_digest(self) -> str | None:
@@ -129,6 +129,15 @@ def _duration(times: np.ndarray) -> float:
     return float(times[-1] + np.median(np.diff(times))) if len(times) > 1 else 0.0
 
 
+def _covered(times: np.ndarray) -> float:
+    """The share of a table's duration that is not a gap between rows, or before the first."""
+    if len(times) < 2:
+        return 1.0
+    hops = np.diff(times, prepend=0)
+    usual = np.median(hops[1:])
+    return 1 - float((hops[hops > 2.5 * usual] - usual).sum()) / _duration(times)
+
+
 def _sound_facts(blocks: Blocks, source: Source) -> Facts:
     digest, count, peak, rate = hashlib.sha256(), 0, 0.0, 0
     for block, rate in blocks:
@@ -173,5 +182,5 @@ def _table_facts(frames: Frames) -> Facts:
         _duration(frames.times),
         distinctive=bool(varies.any()),
         columns=frames.columns,
-        missing=float(np.isnan(frames.values).mean()),
+        missing=1 - float((~np.isnan(frames.values)).mean()) * _covered(frames.times),
     )

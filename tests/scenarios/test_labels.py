@@ -187,8 +187,8 @@ def test_plainly_different_scales_are_refused(tmp_path, first, second, refused):
 
 def test_test_labels_do_not_judge_the_scale(tmp_path):
     a = manifest(tmp_path / "a", clips(arousal=[-0.5, 0.5]))
-    b = manifest(tmp_path / "b", clips(arousal=[-0.5, 0.5, 0, 0, 0, 99]))
-    assert labels(load_folds({"A": a, "B": b})[0]["B"], "arousal")[-1] == 99
+    b = manifest(tmp_path / "b", clips(arousal=[-0.5, 0.5, 0, 0, 0, 9]))
+    assert labels(load_folds({"A": a, "B": b})[0]["B"], "arousal")[-1] == 9
 
 
 def test_numbers_in_one_experience_and_classes_in_another(tmp_path):
