@@ -62,12 +62,14 @@ class Dialogues:
         others = []
         for index, row in self._selected.items():
             places = (set().union(*map(partitions.__getitem__, kind)) for kind in ties(row.cells))
-            place = next(filter(None, places), ())
+            place = next(filter(None, places), set())
             if (name := self._files.names[index]) not in names and len(place) == 1:
                 sources = self._files.sources(index, self._options.time_unit)
                 signals = {column: one for column, one in sources.items() if is_signal(column)}
-                speaker = row.cells["speaker"]
-                others.append(Recording(name, speaker, *place, signals, {}, row.cells, row.origin))
+                cells, (partition,) = row.cells, place
+                others.append(
+                    Recording(name, cells["speaker"], partition, signals, {}, cells, row.origin)
+                )
         return others
 
     def takes(

@@ -6,10 +6,8 @@ from dataclasses import dataclass, field, replace
 from emolife.benchmark.components import Component
 from emolife.benchmark.parts import Stream
 from emolife.benchmark.stages import Encoder, Predict, Represent, Stage
-from emolife.models.representations.catalogue import REPRESENTATIONS, Representation
+from emolife.models.representations.catalogue import Representation
 from emolife.scenarios.loading import resolve
-
-_METHODS = {method.implementation: method for method in REPRESENTATIONS.values()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +69,7 @@ class PredictAdapted(Predict):
 
 
 def adapts(representation: Component) -> bool:
-    if representation.implementation in _METHODS:
+    if representation.method:
         return _options(representation).adapts
     return hasattr(resolve(representation.implementation), "adapt")
 
@@ -100,8 +98,8 @@ def adapted(
 
 def _options(representation: Component) -> Representation:
     """A user's class has only the defaults."""
-    method = _METHODS.get(representation.implementation)
-    return method(**representation.options) if method else Representation()
+    method = representation.method
+    return method if isinstance(method, Representation) else Representation()
 
 
 def _without(representation: Component, ignored: tuple[str, ...]) -> Component:

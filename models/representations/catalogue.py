@@ -105,7 +105,7 @@ class FisherVectors(Windowed):
 
     name = "fisher-vectors"
     implementation = "emolife.models.representations.fisher_vectors:FisherVectors"
-    reading_options = ("window", "improved")
+    reading_options: ClassVar[tuple[str, ...]] = ("window", "improved")
 
     clusters: int = Field(16, ge=1, le=1024, description="The Gaussians in the mixture.")
     frames: int = Field(

@@ -15,6 +15,7 @@ from emolife.benchmark.workbench import Workbench
 from emolife.reports.folder import ResultsFolder
 from emolife.scenarios.descriptors.extraction import serially
 from support.studies import run, stages, value
+from support.studies import study as plain_study
 
 SPLITS = ["train", "train", "dev", "test"]  # of the dyads
 TURNS = {"a": "start,end\n0,3.2\n6,9\n", "b": "start,end\n3,6\n9,12\n"}
@@ -238,3 +239,32 @@ def test_one_frame_for_a_whole_recording_cannot_be_cut_to_turns(manifest):
     pd.DataFrame({"f0": [1], "f1": [2], "f2": [3]}).to_parquet(manifest.parent / "c00.parquet")
     with pytest.raises(DataError, match="row 2: its descriptors are one frame"):
         check(study(manifest), jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("preset", "corpus", "table_2", "best"),
+    [
+        ("li2018-dyad-vade", "CreativeIT", (100, 50, 16, 2e-4, 10, 8, 2e-5), "0.544"),
+        ("li2018-dyad-vade-nnime", "NNIME", (20, 50, 16, 2e-3, 10, 16, 2e-5), "0.696"),
+    ],
+)
+def test_the_presets_hold_table_2_and_fill_table_1(manifest, preset, corpus, table_2, best):
+    loaded = load_study({"extends": preset, "experiences": {corpus: str(manifest)}})
+    (choice,) = loaded.streams["R_A frozen"].representations
+    names = ["batch_size", "epochs", "clusters", "learning_rate"]
+    names += ["dyad_epochs", "dyad_clusters", "dyad_learning_rate"]
+    assert tuple(choice.value.options[name] for name in names) == table_2
+    cells = [cell for table in loaded.published for cell in table.cells]
+    assert {cell.selector.input for cell in cells} == set(loaded.compared_inputs)
+    figures = {(cell.selector.input, cell.selector.target): cell.figure for cell in cells}
+    assert figures["R_A frozen", "arousal"] == best
+    options = [entry.options for entry in loaded.streams.values()]
+    assert {(x.turns, x.normalise, x.fit_on) for x in options} == {("own", "speaker", "train")}
+
+
+def test_the_defaults_need_no_conversations(traces, tmp_path):
+    names = ["bag-of-context-words", "fisher-vectors", "autoencoder-mixture", "vade"]
+    inputs = {name: {"descriptors": "x", "representation": name} for name in names}
+    results = run(plain_study(traces, ("A",), inputs=inputs), tmp_path)
+    assert not results.study.failures
+    assert all(np.isfinite(value(results, input=name)) for name in names)
