@@ -15,6 +15,7 @@ from emolife.reports.typeset import Table
 
 GAIN = "gain"
 
+_RAW_MEANS = f"{RAW.title()} is the reported score before post-processing"
 _KEYS = ["strategy", "input", "model", "order", "seed", "experience", "target"]
 
 
@@ -45,8 +46,7 @@ def models_table(results: Results) -> Table:
     rows = rows.assign(row=rows[main], block=_context(study, rows, [other, "strategy"]))
     caption = (
         f"The final mean of each {main}. {wording.spread(study)} The best is bold. "
-        + f"{RAW.title()} is before post-processing, and {GAIN} what it adds. "
-        * study.post_processed
+        + f"{_RAW_MEANS}, and {GAIN} is what that adds. " * study.post_processed
         + wording.fitted_on_dev(study)
     )
     return _table(study, "models", caption.strip(), main.title(), rows, ranked=True)
@@ -65,7 +65,7 @@ def differences_table(results: Results) -> Table:
     caption = (
         "Differences in the final mean, taken within each seed. "
         f"{wording.spread(study)} They are not tested for significance. "
-        + f"{RAW.title()} is before post-processing. " * study.post_processed
+        + f"{_RAW_MEANS}. " * study.post_processed
         + wording.fitted_on_dev(study)
     )
     return _table(study, "differences", caption.strip(), "Pair", pd.concat(parts), ranked=False)

@@ -35,7 +35,8 @@ def models_figure(results: Results, target: str) -> ReportFigure:
     columns = ceil(len(titles) / ceil(len(titles) / 4))
     width = SINGLE_COLUMN if columns == 1 else DOUBLE_COLUMN
     size = (width, len(names) * max(_ROW, 0.07 * (len(labels) + 1)))
-    looks = {label: style.look_of(study, label) | {"linestyle": "none"} for label in labels}
+    unjoined: dict[str, Any] = {"linestyle": "none"}
+    looks = {label: style.look_of(study, label) | unjoined for label in labels}
     caption = f"The mean score after the last step, over the learned experiences. {spread(study)}"
     subject = "; ".join([target, *(titles if len(titles) == 1 else [])])
     with style.drawing(study, size, data, subject, caption) as figure:

@@ -33,8 +33,8 @@ def trace_figure(
         if table.empty:
             return None
         recording = recording or table["recording"].iloc[0]
-        own = table.loc[table["recording"] == recording, ["time", "gold", "prediction"]]
-        traces.append(own.assign(predictor=contender_name(study, row)))
+        trace = table.loc[table["recording"] == recording, ["time", "gold", "prediction"]]
+        traces.append(trace.assign(predictor=contender_name(study, row)))
     subject = (
         f"{first['target']}; {marked_names(study)[first['experience']]} {first['partition']}, "
         f"recording {recording}; seed {first['seed']}"
@@ -45,17 +45,18 @@ def trace_figure(
     )
     with style.drawing(study, (DOUBLE_COLUMN, 0.7), pd.concat(traces), subject, caption) as figure:
         panels = figure.panels(len(traces), 1, sharex=True, sharey=True)
-        for axes, trace, label in zip(panels, traces, rows["strategy"], strict=True):
-            colour = style.look_of(study, label)["color"]
+        for axes, trace in zip(panels, traces, strict=True):
             (gold,) = axes.plot(trace["time"], trace["gold"], color="#b5b5b5", lw=1.4)
-            axes.plot(trace["time"], trace["prediction"], color=colour, lw=0.7)
+            (own,) = axes.plot(
+                trace["time"], trace["prediction"], color=style.nth_colour(0), lw=0.7
+            )
             score = number(ccc(trace["gold"], trace["prediction"]))
             title = wrapped(f"{trace['predictor'].iloc[0]}: CCC {score}", DOUBLE_COLUMN - 1)
             axes.set_title(title, loc="left", pad=2)
             axes.set_ylabel(wrapped(first["target"], 0.7))
             axes.margins(x=0)
         panels[-1].set_xlabel("Time (s)")
-        figure.add_key({"gold standard": gold})
+        figure.add_key({"gold standard": gold, "prediction": own})
     return figure
 
 
@@ -83,7 +84,7 @@ def embeddings_figure(results: Results, rows: pd.DataFrame) -> ReportFigure:
         for axes, points in zip(figure.panels(len(maps), len(maps)), maps, strict=True):
             for stream, own in points.groupby("stream", sort=False):
                 shades = list(own["label"].map(colours))
-                axes.scatter(own["x"], own["y"], 7, shades, marker=markers[stream], lw=0.5)
+                axes.scatter(own["x"], own["y"], 7, shades, marker=markers[stream], lw=0.7)
             axes.set(xticks=[], yticks=[])
             axes.spines[:].set(visible=True, color=style.FAINT)
             axes.set_title(wrapped(points["predictor"].iloc[0], size[0] / len(maps) - 0.1), pad=3)

@@ -78,7 +78,10 @@ def sweep_figure(results: Results, view: View) -> ReportFigure:
     ).strip()
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         for axes, panel in zip(figure.panels(len(panels), columns), panels.values(), strict=True):
-            places = _lay_out(axes, panel, size[0] / columns - 0.6)
+            title = (
+                panel[0].strategy.label if len(study.strategies) > 1 or view.input else view.model
+            )
+            places = _lay_out(axes, panel, title, size[0] / columns - 0.6)
             for sweep in panel:
                 look = inputs.get(sweep.input) or style.look_of(study, sweep.strategy.label)
                 _draw(axes, sweep, places, experiences | {_MEAN: look | {"lw": 1.5}})
@@ -103,12 +106,12 @@ def _sweeps(results: Results, view: View, rows: pd.DataFrame) -> Iterator[_Sweep
             yield _Sweep(strategy, input_name, option, along(strategy, option, anchor), winner, own)
 
 
-def _lay_out(axes: Axes, panel: list[_Sweep], width: float) -> dict[str, float]:
+def _lay_out(axes: Axes, panel: list[_Sweep], title: str, width: float) -> dict[str, float]:
     """Label a panel, and return each value's place by its `repr`."""
     first = panel[0]
     values = {repr(value): value for sweep in panel for value in sweep.values.values()}
     numeric = is_numeric(values)
-    places = values if numeric else {key: x for x, key in enumerate(values)}
+    places: dict[str, Any] = values if numeric else {key: x for x, key in enumerate(values)}
     positive = [value for value in values.values() if numeric and value > 0]
     if positive and max(positive) >= 20 * min(positive):
         axes.set_xscale("symlog", linthresh=min(positive), linscale=0.5)  # linear down to 0
@@ -116,7 +119,6 @@ def _lay_out(axes: Axes, panel: list[_Sweep], width: float) -> dict[str, float]:
     labels = list(map(option_value, values.values()))
     style.label_columns(axes, list(places.values()), labels, width / len(values))
     axes.set_xlabel(wrapped(first.option, width))
-    title = first.strategy.label
     if len(panel) == 1 and first.winner in first.values:
         at_edge = ", at the edge" if edge(first.values, first.winner) else ""
         title += f": chose {option_value(first.values[first.winner])}{at_edge}"
