@@ -108,7 +108,8 @@ def _runs(study: Study) -> Iterator[_Run]:
 def _workable(plan: Plan, study: Study, fold: Fold) -> list[_Run]:
     """A fusion's streams are inputs too, so a model is left out on those that it cannot read. One
     that can read none, or cannot work for any other reason, is a fault."""
-    runs, faults = list(_runs(study)), []
+    runs = list(_runs(study))
+    faults: list[str] = []
     unreadable: dict[str, dict[str, str]] = {model: {} for model in study.models}
     learned = [name for name, experience in fold.experiences.items() if experience.learned]
     for run in runs:

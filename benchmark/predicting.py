@@ -29,10 +29,12 @@ def calibrate(stage: Calibrate, bench: Workbench) -> None:
         for gold in gold_of(part, model.targets):
             if not gold.classes:
                 dev[gold.target.name].append((gold, outputs))
-    bench.record["chains"] = {name: asdict(_chain(own, stage.options)) for name, own in dev.items()}
+    bench.record["chains"] = {
+        name: asdict(best_chain(own, stage.options)) for name, own in dev.items()
+    }
 
 
-def _chain(dev: Sequence[tuple[Gold, Outputs]], options: PostProcessing) -> Chain:
+def best_chain(dev: Sequence[tuple[Gold, Outputs]], options: PostProcessing) -> Chain:
     """One for all the experiences of a joint lesson, by their mean CCC."""
     ends = np.cumsum([len(gold.values) for gold, _ in dev])[:-1]
 

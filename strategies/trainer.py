@@ -24,6 +24,7 @@ class Trainer(SupervisedTemplate):
     """Trains a model, which has already grown, on one experience."""
 
     phase: Phase
+    dataloader: Any
 
     def __init__(
         self,
