@@ -25,17 +25,17 @@ from emolife.benchmark.stand_ins import (
 )
 from emolife.benchmark.study_file import Place, read_study
 from emolife.benchmark.sweeps import validated
-from emolife.benchmark.workers import Workers, workers_for
+from emolife.benchmark.workers import workers_for
 from emolife.models.autoencoders import AutoencoderOptions
 from emolife.models.options import Options
 from emolife.reports import synchrony_folder
 from emolife.reports.synchrony import PublishedCulture, Synchrony
 from emolife.reports.synchrony_control import control_table
 from emolife.scenarios.descriptors.catalogue import Descriptors, Supplied
-from emolife.scenarios.descriptors.extraction import extract
+from emolife.scenarios.descriptors.extraction import Spread, extract
 from emolife.scenarios.experience import Recording
 from emolife.scenarios.faults import DataError, suggestion
-from emolife.scenarios.talks import Talk, Voice, read_talks
+from emolife.scenarios.talks import Talk, Voice, fading, read_talks
 
 LEAST_FRAMES = 20
 _PAIRS_IN_A_BATCH = 8
@@ -70,15 +70,11 @@ def synchrony(
     settings, place = _settings(preset)
     folder = Path(out).resolve()
     synchrony_folder.check_usable(folder)
-    chosen: list[Descriptors] = []
-
-    def choose(recordings: Sequence[Recording]) -> Descriptors:
-        chosen.append(_descriptors(descriptors, settings, place, recordings))
-        return chosen[0]
-
+    choose = partial(_descriptors, descriptors, settings, place)
     with workers_for(jobs) as workers:
-        talks = read_talks(Path(manifest), choose, settings.least_speech, partial(spread, workers))
-        frames, levels = _levels([voice for talk in talks for voice in talk], workers)
+        shared = partial(spread, workers)
+        talks, method = read_talks(Path(manifest), choose, settings.least_speech, shared)
+        longest, levels = _levels([voice for talk in talks for voice in talk], shared)
         dyads = dyads_of(talks)
         groups, conditions = groups_of(dyads, seed), evened_conditions(dyads, levels)
         strangers = list(dict.fromkeys(talk for group in groups for talk in _strangers(group)))
@@ -86,10 +82,10 @@ def synchrony(
             Pair(talk, {c: conditions[c] for c in conditions.keys() & _conversations(talk)})
             for talk in strangers
         ]
-        width = levels[talks[0][0]].shape[1]
-        size = _VALUES_IN_A_BATCH // (2 * max(frames.values()) * width)
+        columns = talks[0][0].description.load().columns
+        size = _VALUES_IN_A_BATCH // (2 * longest * len(columns))
         with synchrony_folder.claimed(folder):
-            found = _measure(pairs, size, settings.autoencoder, seed, workers)
+            found = _measure(pairs, size, settings.autoencoder, seed, shared)
             compared = [(group[0].culture, _mean_slopes(group, found)) for group in groups]
             result = Synchrony(
                 folder=folder,
@@ -102,12 +98,13 @@ def synchrony(
                 published=settings.published,
                 settings=settings.model_dump(mode="json", exclude={"published"})
                 | {
-                    "descriptors": {"name": chosen[0].name} | chosen[0].model_dump(mode="json"),
-                    "layers": [width, *settings.autoencoder.hidden, width],
+                    "descriptors": {"name": method.name} | method.model_dump(mode="json"),
+                    "layers": [len(columns), *settings.autoencoder.hidden, len(columns)],
+                    "deltas_made_anew": fading(columns),
                     "seed": seed,
                 },
             )
-            synchrony_folder.write(result, with_report)
+            synchrony_folder.write(result, shared if with_report else None)
     return result
 
 
@@ -142,12 +139,10 @@ def _descriptors(
     return entry.descriptors("the manifest", recordings)
 
 
-def _levels(
-    voices: list[Voice], workers: Workers
-) -> tuple[dict[Voice, int], dict[Voice, np.ndarray]]:
-    """Extract the descriptors, and return each voice's number of frames and its levels."""
-    extract([voice.description for voice in voices], partial(spread, workers))
-    found = dict(zip(voices, spread(workers, levels_of, voices, "Reading speech"), strict=True))
+def _levels(voices: list[Voice], shared: Spread) -> tuple[int, dict[Voice, np.ndarray]]:
+    """Extract the descriptors. Returns the most frames that a voice has, and each one's levels."""
+    extract([voice.description for voice in voices], shared)
+    found = dict(zip(voices, shared(levels_of, voices, "Reading speech"), strict=True))
     faults = [
         f"{voice.origin}: the turns of '{voice.speaker}' in conversation '{voice.conversation}' "
         f"hold {count} frames, and at least {LEAST_FRAMES} that vary are needed. Check the "
@@ -157,7 +152,8 @@ def _levels(
     ]
     if faults:
         raise DataError(*faults)
-    return {v: count for v, (count, _) in found.items()}, {v: one[1] for v, one in found.items()}
+    longest = max(count for count, _ in found.values())
+    return longest, {voice: levels for voice, (_, levels) in found.items()}
 
 
 def _conversations(talk: Talk) -> set[str]:
@@ -171,12 +167,12 @@ def _strangers(group: list[Dyad]) -> Iterator[Talk]:
 
 
 def _measure(
-    pairs: list[Pair], size: int, options: AutoencoderOptions, seed: int, workers: Workers
+    pairs: list[Pair], size: int, options: AutoencoderOptions, seed: int, shared: Spread
 ) -> Courses:
     size = min(max(size, 1), _PAIRS_IN_A_BATCH)
     batches = [pairs[first : first + size] for first in range(0, len(pairs), size)]
     measure = partial(courses, options=options, seed=seed)
-    found = (both for one in spread(workers, measure, batches, "Training batches") for both in one)
+    found = (both for one in shared(measure, batches, "Training batches") for both in one)
     return {
         frozenset(pair.voices): dict(zip(pair.voices, both, strict=True))
         for pair, both in zip(pairs, found, strict=True)

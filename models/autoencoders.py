@@ -29,10 +29,10 @@ class AutoencoderOptions(Options):
     batch_size: PositiveInt = Field(128, description="Frames in a step.")
     steps: PositiveInt = Field(64, description="Steps in a round, after which it is judged.")
     tolerance: float = Field(
-        0.002, gt=0, lt=1, description="The share by which the held-out RMSE must fall to count."
+        0.005, gt=0, lt=1, description="The share by which the held-out RMSE must fall to count."
     )
     stalls: PositiveInt = Field(
-        5, description="Each round without such a fall halves the rate, and this many end training."
+        4, description="Each round without such a fall halves the rate, and this many end training."
     )
 
 

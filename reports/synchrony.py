@@ -1,6 +1,7 @@
 """What a synchrony analysis found, as numbers and in words."""
 
 import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,9 @@ from emolife.reports.synchrony_control import ALL, LEVEL
 from emolife.reports.wording import counted
 
 UNIT = "RMSE per minute"  # and an RMSE is in the conversation's standard deviations
+
+# Maps a function over items, in order, perhaps in other processes and under a label.
+Spread = Callable[[Callable[[Any], Any], Sequence[Any], str], Iterable[Any]]
 
 
 class PublishedCulture(BaseModel):
@@ -97,4 +101,4 @@ class Synchrony:
 
 
 def figure(value: float, decimals: int = 4) -> str:
-    return "\N{EN DASH}" if math.isnan(value) else f"{value:z.{decimals}f}"
+    return "" if math.isnan(value) else f"{value:z.{decimals}f}"

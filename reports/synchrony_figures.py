@@ -1,6 +1,5 @@
 """The figures of a synchrony analysis: slopes, the control, and each conversation's errors."""
 
-from collections.abc import Iterator
 from contextlib import AbstractContextManager
 
 import numpy as np
@@ -25,7 +24,7 @@ from emolife.reports.synchrony_control import LEVEL
 
 _SPEAKERS = {"First speaker": nth_style(0)["color"], "Second speaker": nth_style(1)["color"]}
 _MOST_NAMED = 40  # conversations along an axis; more are numbered
-_CURVES_ACROSS, _CURVES_ON_A_SHEET = 4, 24
+_CURVES_ACROSS, CURVES_ON_A_SHEET = 4, 24
 _SLOPES = (
     "Each bar is one speaker's slope on the partner's autoencoder, in the manifest's order. "
     "Below zero, the speaker comes to sound like the partner."
@@ -90,32 +89,30 @@ def control_figure(result: Synchrony) -> ReportFigure:
     return figure
 
 
-def curve_figures(result: Synchrony) -> Iterator[ReportFigure]:
-    """A panel per conversation, on sheets."""
+def curves_figure(result: Synchrony, first: int) -> ReportFigure:
+    """A sheet with a panel for each conversation, from the `first` on."""
     caption = (
         "Each speaker's error on the partner's autoencoder, averaged over short stretches of "
         "their own speech, and the line fitted to all their frames."
     )
-    total = len(result.slopes) // 2
-    for first in range(0, total, _CURVES_ON_A_SHEET):
-        last = min(first + _CURVES_ON_A_SHEET, total)
-        slopes = result.slopes.iloc[2 * first : 2 * last]
-        curves = result.curves[result.curves["conversation"].isin(slopes["conversation"])]
-        subject = f"Error curves, conversations {first + 1} to {last} of {total}"
-        with _drawing(result, 0.8, curves, subject, caption) as figure:
-            across = min(_CURVES_ACROSS, last - first)
-            panels = figure.panels(last - first, across)
-            conversations = slopes.groupby("conversation", sort=False)
-            for axes, (name, both) in zip(panels, conversations, strict=True):
-                _lines(axes, both, curves[curves["conversation"] == name])
-                title = f"{name}: {', '.join(both['speaker'])}"
-                axes.set_title(wrapped(title, DOUBLE_COLUMN / across - 0.2, 6.5), size=6.5)
-            for axes in panels[-across:]:
-                axes.set_xlabel("Minutes")
-            for axes in panels[::across]:
-                axes.set_ylabel("RMSE")
-            figure.add_key({label: Line2D([], [], color=c) for label, c in _SPEAKERS.items()})
-        yield figure
+    slopes = result.slopes.iloc[2 * first : 2 * (first + CURVES_ON_A_SHEET)]
+    curves = result.curves[result.curves["conversation"].isin(slopes["conversation"])]
+    count, total = len(slopes) // 2, len(result.slopes) // 2
+    subject = f"Error curves, conversations {first + 1} to {first + count} of {total}"
+    with _drawing(result, 0.8, curves, subject, caption) as figure:
+        across = min(_CURVES_ACROSS, count)
+        panels = figure.panels(count, across)
+        conversations = slopes.groupby("conversation", sort=False)
+        for axes, (name, both) in zip(panels, conversations, strict=True):
+            _lines(axes, both, curves[curves["conversation"] == name])
+            title = f"{name}: {', '.join(both['speaker'])}"
+            axes.set_title(wrapped(title, DOUBLE_COLUMN / across - 0.2, 6.5), size=6.5)
+        for axes in panels[-across:]:
+            axes.set_xlabel("Minutes")
+        for axes in panels[::across]:
+            axes.set_ylabel("RMSE")
+        figure.add_key({label: Line2D([], [], color=c) for label, c in _SPEAKERS.items()})
+    return figure
 
 
 def _lines(axes: Axes, both: pd.DataFrame, curves: pd.DataFrame) -> None:

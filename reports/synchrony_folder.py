@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from emolife.reports import swap
 from emolife.reports.files import UNFINISHED, replacing, write_csv
 from emolife.reports.folder import ResultsError
-from emolife.reports.synchrony import UNIT, Synchrony
+from emolife.reports.synchrony import UNIT, Spread, Synchrony
 
 FORMAT_VERSION = 1
 _MARKER = "synchrony.json"  # not a study's marker, so that neither is taken for the other
@@ -54,14 +54,14 @@ def claimed(path: Path) -> Iterator[None]:
         yield
 
 
-def write(result: Synchrony, with_report: bool) -> None:
-    """Without a report, an earlier one is removed: it would show other numbers."""
+def write(result: Synchrony, spread: Spread | None) -> None:
+    """Without a way to `spread` the drawing there is no report, and an earlier one is removed."""
     folder = result.folder
     with swap.rebuilding(result.page.parent, "") as scratch:
-        if with_report:
+        if spread:
             from emolife.reports.synchrony_page import write_page  # Matplotlib is slow to import
 
-            write_page(result, scratch)
+            write_page(result, scratch, spread)
         write_csv(result.slopes, folder / "slopes.csv")
         write_csv(result.stand_ins, folder / "stand_ins.csv")
         write_csv(result.control, folder / "control.csv")

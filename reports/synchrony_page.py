@@ -1,6 +1,8 @@
 """The report of a synchrony analysis: one page, with its figures and tables beside it."""
 
 import math
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -9,49 +11,53 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from emolife.reports import synchrony_figures as figures
 from emolife.reports.files import write_csv
 from emolife.reports.style import ReportFigure
-from emolife.reports.synchrony import UNIT, Synchrony, figure
+from emolife.reports.synchrony import UNIT, Spread, Synchrony, figure
 from emolife.reports.synchrony_control import LEVEL
 from emolife.reports.typeset import Cell, Table, latex, markdown
 from emolife.reports.wording import counted
 
+_Drawing = tuple[str, Callable[[Synchrony], ReportFigure]]  # its file's name, and how to draw it
 
-def write_page(result: Synchrony, folder: Path) -> None:
+
+def write_page(result: Synchrony, folder: Path, spread: Spread) -> None:
     note = result.settings["note"]
     for kind in ("figures", "tables"):
         (folder / kind).mkdir()
-
-    def saved(name: str, drawn: ReportFigure) -> dict[str, str]:
-        stem = f"figures/{name}"
-        drawn.savefig(folder / f"{stem}.png", dpi="figure")
-        drawn.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
-        write_csv(drawn.data, folder / f"{stem}.csv")
-        return {"stem": stem, "subject": drawn.subject, "caption": drawn.caption}
-
     tables = {table.name[0]: table for table in (cultures_table(result), control_table(result))}
     for name, table in tables.items():
         (folder / f"tables/{name}.tex").write_text(latex(table, note), encoding="utf-8")
         (folder / f"tables/{name}.md").write_text(markdown(table, note), encoding="utf-8")
         write_csv(table.data, folder / f"tables/{name}.csv")
-    cultures = sorted(set(result.slopes["culture"]))
-    slopes = [saved("slopes", figures.cultures_figure(result))] if len(cultures) > 1 else []
-    for number, culture in enumerate(cultures, 1):
-        slopes.append(saved(f"slopes_{number}", figures.culture_figure(result, culture)))
+    saved = spread(partial(_save, result, folder), list(_drawings(result)), "Drawing figures")
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("synchrony.html.jinja").render(
-        result=result,
-        unit=UNIT,
-        note=note,
-        counted=counted,
-        tables=tables,
-        slopes=slopes,
-        control=[saved("control", figures.control_figure(result))] if len(result.stand_ins) else [],
-        curves=[
-            saved(f"curves_{n}", one) for n, one in enumerate(figures.curve_figures(result), 1)
-        ],
+        result=result, unit=UNIT, note=note, counted=counted, tables=tables, figures=list(saved)
     )
     (folder / "index.html").write_text(page, encoding="utf-8")
+
+
+def _drawings(result: Synchrony) -> Iterator[_Drawing]:
+    sheets = range(0, len(result.slopes) // 2, figures.CURVES_ON_A_SHEET)
+    for number, first in enumerate(sheets, 1):
+        yield f"curves_{number}", partial(figures.curves_figure, first=first)
+    if len(cultures := sorted(set(result.slopes["culture"]))) > 1:
+        yield "slopes", figures.cultures_figure
+    for number, culture in enumerate(cultures, 1):
+        yield f"slopes_{number}", partial(figures.culture_figure, culture=culture)
+    if len(result.stand_ins):
+        yield "control", figures.control_figure
+
+
+def _save(result: Synchrony, folder: Path, drawing: _Drawing) -> dict[str, str]:
+    name, draw = drawing
+    drawn, stem = draw(result), f"figures/{name}"
+    drawn.savefig(folder / f"{stem}.png", dpi="figure")
+    drawn.savefig(folder / f"{stem}.pdf", metadata={"CreationDate": None})
+    write_csv(drawn.data, folder / f"{stem}.csv")
+    kind = name.partition("_")[0]
+    return {"kind": kind, "stem": stem, "subject": drawn.subject, "caption": drawn.caption}
 
 
 def cultures_table(result: Synchrony) -> Table:

@@ -15,7 +15,6 @@ EDGES = {
     "end": ("end", "stop", "endtime", "stoptime", "offset", "tmax"),
 }
 SPEAKER_COLUMNS = ("speaker", "speakerid", "subject", "subjectid", "participant")
-SLACK = 0.5  # seconds by which a turn may overrun: frames stop short of a recording's end
 _ROWS_NAMED = 3
 
 
@@ -26,14 +25,15 @@ def read_turns(path: Path, duration: float, speaker: str | None = None) -> np.nd
     """
     table = _rows_of(read_table(path, header=tuple(EDGES)), speaker)
     turns = np.column_stack([_seconds(table, edge) for edge in EDGES])
+    slack = max(0.5, duration / 100)  # frames stop short of a recording's end
     last = turns.max(initial=0)
-    if last > 20 * duration and last / 1000 <= duration + SLACK:
+    if last > 20 * duration and last / 1000 <= duration + slack:
         raise DataError(
             f"{path}: its turns run to {last:g} in a recording of {duration:.1f} s, so they look "
             "like milliseconds. Give seconds."
         )
     reversed_ = turns[:, 1] < turns[:, 0]
-    outside = ~reversed_ & ((turns[:, 0] < -SLACK) | (turns[:, 1] > duration + SLACK))
+    outside = ~reversed_ & ((turns[:, 0] < -slack) | (turns[:, 1] > duration + slack))
     beyond = (
         f"lies outside the recording, which lasts {duration:.1f} s. "
         "Give seconds from this recording's start."

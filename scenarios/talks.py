@@ -21,6 +21,8 @@ from emolife.scenarios.files import Files, is_signal, missing_file
 from emolife.scenarios.frames import Frames
 
 NEEDED = ("conversation", "speaker", "turns")
+# openSMILE's deltas of these ComParE descriptors shrink as 1 / time, so every error would fall.
+_FADING = ("F0final", "voicingFinalUnclipped", "jitterLocal", "jitterDDP", "shimmerLocal", "logHNR")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class Voice:
 
     def speech(self) -> Frames:
         """The frames in which this speaker alone talks, with the columns sorted by name."""
-        frames = self.description.load()
+        frames = _steadied(self.description.load())
         alone, _ = own_speech(frames.times, self.turns, self.partners_turns)
         kept = alone & self.description.observed()
         values = frames.values[kept].take(np.argsort(frames.columns), axis=1)
@@ -57,13 +59,29 @@ class Voice:
 Talk = tuple[Voice, Voice]
 
 
+def fading(columns: Sequence[str]) -> list[str]:
+    """The columns whose deltas are made anew, whether they were extracted or supplied."""
+    return [f"{name}_sma" for name in _FADING if {f"{name}_sma", f"{name}_sma_de"} <= {*columns}]
+
+
+def _steadied(frames: Frames) -> Frames:
+    if not (names := fading(frames.columns)):
+        return frames
+    from emolife.scenarios.descriptors.smile import slopes  # openSMILE is slow to import
+
+    levels, deltas = ([frames.columns.index(name + end) for name in names] for end in ("", "_de"))
+    values = frames.values.copy()
+    values[:, deltas] = slopes(values[:, levels])
+    return replace(frames, values=values)
+
+
 def read_talks(
     path: Path,
     choose: Callable[[Sequence[Recording]], Descriptors],
     least_speech: float,
     spread: Spread,
-) -> list[Talk]:
-    """Each conversation's two voices, or one `DataError` with every fault.
+) -> tuple[list[Talk], Descriptors]:
+    """Each conversation's two voices and their descriptors, or one `DataError` with every fault.
 
     `choose` is shown the recordings, and says which descriptors to make of them.
     """
@@ -73,7 +91,8 @@ def read_talks(
     rows = _rows_by_conversation(recordings, faults)
     descriptions: dict[Recording, Description] = {}
     with faults.collected():
-        descriptions = _described(recordings, choose(recordings), spread, faults)
+        method = choose(recordings)
+        descriptions = _described(recordings, method, spread, faults)
     turns = {}
     for one in recordings:
         with faults.collected():
@@ -94,7 +113,7 @@ def read_talks(
             talks.append((voices[0], voices[1]))
     faults.add(*_voice_faults([voice for talk in talks for voice in talk], least_speech))
     faults.raise_any()
-    return talks
+    return talks, method
 
 
 def _with_one_spelling(listing: Listing) -> Listing:
