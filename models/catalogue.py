@@ -106,6 +106,7 @@ class Svr(ModelOptions):
 
     name = "svr"
     implementation = "emolife.models.thesis.svr:SVR"
+    revision = 2
 
     c: float | None = Field(
         None, gt=0, description="The complexity. Default: the best of a grid on dev, per target."

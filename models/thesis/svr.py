@@ -17,7 +17,8 @@ from emolife.models.targets import Target, key_of, output_columns, output_keys
 from emolife.models.thesis.compound import Compound
 from emolife.models.thesis.margins import Intervals, Solver
 
-_PARAMETER_SIZE = 0.2  # about that of a network's weights, so that one learning rate suits both
+# At this size the networks' learning rate suits it too: chosen on dev, on stitched speech.
+_PARAMETER_SIZE = 0.04
 
 
 class Machine(nn.Module):

@@ -76,7 +76,7 @@ def test_under_a_plugin_the_gradient_reaches_the_same_solution(make, targets, c)
     train, dev = generated(make, 12, 12)
     exact = outputs(trained({"name": "svr", "c": c}, train, dev, targets), dev)
     model = build({"name": "svr", "c": c}, train, targets)
-    learn(model, train, dev[:6], last := Last(), epochs=100, batch_size=12, learning_rate=0.03)
+    learn(model, train, dev[:6], last := Last(), epochs=100, batch_size=12, learning_rate=0.006)
     assert 0 < np.abs(last.outputs - exact).mean() < 0.05 * np.abs(exact).mean()
 
 
@@ -85,7 +85,7 @@ def test_a_later_experience_starts_from_the_weights_and_the_c_that_it_has():
     model = trained("svr", train, dev)
     before, facts = outputs(model, dev), model.facts()
     opposite = [(x, -y) for x, y in train]
-    learn(model, opposite, opposite, epochs=1, learning_rate=1e-3)
+    learn(model, opposite, opposite, epochs=1, learning_rate=2e-4)
     assert 0 < np.abs(outputs(model, dev) - before).max() < 0.05
     assert model.facts() == facts
 
