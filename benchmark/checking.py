@@ -50,6 +50,7 @@ def check(
         done = set(filter(ResultsFolder(Path(out)).finished, plan.stages))
     experiences = folds[0].experiences.values()
     notes = [f"{one.name}: {note}" for one in experiences for note in one.notes]
+    notes += plan.notes
     if len(folds) > 1:
         notes.append(f"The partitions shown are those of the first of {len(folds)} folds.")
     stages = pd.DataFrame(

@@ -17,7 +17,6 @@ from emolife.benchmark.workbench import Workbench
 from emolife.models.model import Model
 from emolife.models.recipe import Recipe, Setup
 from emolife.models.targets import Target
-from emolife.scenarios.loading import resolve
 
 _STATE = "strategy.safetensors"
 
@@ -63,7 +62,7 @@ def recipe(model: Component) -> Recipe:
         else {label: recipe(member) for label, member in part.items()}
         for option, part in model.parts.items()
     }
-    return Recipe(resolve(model.implementation), model.options | parts)
+    return Recipe(model.resolved(), model.options | parts)
 
 
 def load_state(memory: Sequence[str], bench: Workbench) -> dict[str, Tensor]:

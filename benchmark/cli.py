@@ -1,5 +1,6 @@
 """The command line. Each verb calls its function in `emolife.benchmark` and prints the result."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -146,6 +147,8 @@ def _close(results: Any) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except OSError as error:

@@ -29,7 +29,13 @@ class Component(Keyed):
     parts: dict[str, "Component | dict[str, Component]"] = field(default_factory=dict)
 
     def build(self, *arguments: Any) -> Any:
-        return resolve(self.implementation)(*arguments, **self.options)
+        return self.resolved()(*arguments, **self.options)
+
+    def resolved(self) -> Any:
+        """The class. An edit during a run would store new numbers under the old file's key."""
+        if isinstance(self.version, str) and fingerprint(self.implementation) != self.version:
+            raise DataError(f"{self.implementation} was edited during the run. Run it again.")
+        return resolve(self.implementation)
 
     def nested(self) -> Iterator[tuple[str, "Component"]]:
         """Each part, after the option that holds it."""

@@ -8,7 +8,7 @@ targets: [arousal, valence]
 inputs:
   audio: {descriptors: egemaps}
 model: {name: gru, layers: 1, units: 32}
-training: {epochs: 30, patience: 10, learning_rate: 5e-3, chunk: 5}
+training: {epochs: 30, patience: 10, learning_rate: 5e-3, loss: mse, chunk: 5}
 strategies:
   - isolated
   - sequential

@@ -45,7 +45,7 @@ class ModelOptions(Method):
 
 class Backbone(ModelOptions):
     noise: float = Field(0.0, ge=0, description="Deviation of Gaussian input noise in training.")
-    dropout: float = Field(0.0, ge=0, lt=1, description="Between layers.")
+    dropout: float = Field(0.0, ge=0, lt=1, description="After each layer.")
     initial_range: float | None = Field(
         None, gt=0, description="Start its weights uniformly within ± this. Default: as torch does."
     )

@@ -11,9 +11,11 @@ from emolife.models.targets import Target, output_columns
 
 def ccc_loss(prediction: Tensor, gold: Tensor) -> Tensor:
     """1 - CCC (thesis eq. 4.3) over all the frames together, as the metric takes them."""
+    error = mse_loss(prediction, gold)
+    if gold.min() == gold.max():  # as in a batch of one clip: any prediction's CCC would be 0
+        return error
     covariance = ((prediction - prediction.mean()) * (gold - gold.mean())).mean()
     # The usual denominator, both variances plus the squared bias, equals MSE + 2 covariance.
-    error = mse_loss(prediction, gold)
     return error / (error + 2 * covariance + 1e-8)
 
 

@@ -22,7 +22,7 @@ class Training(Options):
     momentum: float = Field(0.9, ge=0, lt=1, description="Of `sgd`.")
     learning_rate: float = Field(1e-3, gt=0)
     weight_decay: float = Field(0.0, ge=0, description="The weight of an L2 penalty.")
-    loss: Literal["mse", "ccc"] = Field("mse", description="Classes always use cross-entropy.")
+    loss: Literal["mse", "ccc"] = Field("ccc", description="Classes always use cross-entropy.")
     chunk: float | None = Field(
         None, gt=0, description="Seconds per training sequence; null for whole recordings."
     )

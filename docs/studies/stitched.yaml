@@ -11,4 +11,4 @@ separate_targets: false
 inputs:
   audio: {descriptors: egemaps, representation: {name: bag-of-words, words: 100, window: 4.0}}
 strategies: [isolated, sequential, {name: ewc, strength: [0.1, 10, 1000]}, joint]
-seeds: [0, 1, 2]
+seeds: [0, 1]

@@ -131,3 +131,13 @@ def test_the_strategy_in_the_architecture_page_works(traces, tmp_path):
     assert kept[0] == kept[1] < kept[2] - 0.3
     assert len(stages(tmp_path / "out", "fit")) == 1 + 3
     assert len(stages(tmp_path / "out", "consolidate")) == 1
+
+
+def test_an_edit_during_a_run_is_not_stored_under_the_old_key(traces, tmp_path):
+    code = CODE.replace(
+        "    def forward(", "        open(__file__, 'a').write('#')\n    def forward("
+    )
+    (tmp_path / "edited.py").write_text(code)
+    results = run(study(traces, model=f"{tmp_path / 'edited.py'}:Dense"), tmp_path / "out")
+    assert all("was edited during the run" in one.error for one in results.study.failures)
+    assert results.study.failures and results.scores.empty

@@ -72,6 +72,7 @@ def test_packed_batches_hold_one_experience_within_the_budget():
 def test_the_ccc_loss_is_one_minus_the_metric():
     gold, prediction = torch.tensor([3, -0.5, 2, 7]), torch.tensor([2.5, 0, 2, 8])
     assert float(ccc_loss(prediction, gold)) == pytest.approx(1 - 0.976789, abs=1e-6)
+    assert float(ccc_loss(prediction[:1], gold[:1])) == 0.25  # a gradient, where the CCC has none
     assert float(ccc_loss(-prediction, gold)) == pytest.approx(1 - ccc(gold, -prediction))
 
 
