@@ -37,6 +37,7 @@ def published_table(results: Results, table: PublishedTable) -> Table:
         line = blocks.setdefault(block, {}).setdefault(row, [Cell(row)])
         line.append(Cell(own.text, published=cell.figure))
     left_open = ", ".join(dict.fromkeys(key for own in found for key in own.left_open))
+    partitions = {name for cell in cells for name in cell.selector.columns.get("partition", ())}
     caption = [
         f"{table.name} of {table.source}. {table.caption}",
         f"Measured in this study, as the mean over {wording.counted(len(study.seeds), 'seed')}"
@@ -45,7 +46,7 @@ def published_table(results: Results, table: PublishedTable) -> Table:
         "In brackets, the published figure, whose partitions and features may differ."
         * bool(table.figures),
         "Each target chose its own setting." * (table.per_target and study.folds == 1),
-        wording.fitted_on_dev(study, marked=False),
+        wording.fitted_on(study, partitions),
         f"An {AMBIGUOUS} cell matches scores that differ in: {left_open}." * bool(left_open),
     ]
     return Table(

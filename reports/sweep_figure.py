@@ -17,7 +17,7 @@ from emolife.reports.results import Results
 from emolife.reports.style import DOUBLE_COLUMN, GREY, INK, SINGLE_COLUMN, ReportFigure, wrapped
 from emolife.reports.sweeps import along, edge, is_numeric, swept
 from emolife.reports.view import View
-from emolife.reports.wording import fitted_on_dev, option_value, spread
+from emolife.reports.wording import fitted_on, option_value, spread
 
 _MEAN = "(mean)"
 _DASHES = ["--", ":", "-.", (0, (6, 1))]
@@ -74,7 +74,7 @@ def sweep_figure(results: Results, view: View) -> ReportFigure:
     caption = (
         "The final score against each swept option, on the partitions that choose, with any other "
         "options at their best; faint lines are at their other values. The choice, made over all "
-        f"targets, is ringed. {spread(study)} {fitted_on_dev(study, marked=False)}"
+        f"targets, is ringed. {spread(study)} {fitted_on(study, set(rows['partition']))}"
     ).strip()
     with style.drawing(study, size, data, view.describe(study), caption) as figure:
         for axes, panel in zip(figure.panels(len(panels), columns), panels.values(), strict=True):

@@ -58,13 +58,17 @@ def caveats(study: StudyRecord) -> list[str]:
     ]
 
 
-def fitted_on_dev(study: StudyRecord, marked: bool = True) -> str:
-    """For whatever shows scores on the partition that chooses."""
+def fitted_on(study: StudyRecord, shown: set[str]) -> str:
+    """For whatever shows scores on these partitions, if any of them has had something fitted."""
     fitted = ["post-processing"] * study.post_processed
     fitted += ["the weights of late fusion or tuning"] * study.calibrated
-    places = " and ".join(sorted({e.chooses_on for e in study.experiences if e.learned}))
+    places = " and ".join(sorted(shown & {e.chooses_on for e in study.experiences if e.learned}))
     sentence = f"Scores on {places} are optimistic, with {' and '.join(fitted)} fitted there."
-    return _FITTED * (marked and places != "holdout") + sentence if fitted else ""
+    return sentence if fitted and places else ""
+
+
+def fitted_on_dev(study: StudyRecord) -> str:
+    return (sentence := fitted_on(study, {"dev"})) and _FITTED + sentence
 
 
 def marked_dev(study: StudyRecord, experiences: list[ExperienceRecord]) -> str:
