@@ -72,15 +72,17 @@ def test_vade_recovers_a_known_mixture_behind_a_curved_map():
     truth = random.choice(3, 3000, p=[0.2, 0.3, 0.5])
     latent = np.array([[-2, 0], [2, 0], [0, 3]])[truth] + random.normal(0, 0.5, (3000, 2))
     frames = stream(np.tanh(latent @ random.normal(0, 0.4, (2, 12))) + noise(3000, 12) / 20)
-    vade = fitted(built(clusters=3, latent=2, units=32, batch_size=128), frames)
+    options = {"clusters": 3, "latent": 2, "units": 32, "batch_size": 128}
+    vade = fitted(built(**options), frames)
     ((mixture, points),) = vade.spaces(vade.standardised(frames.values))
     assert adjusted_rand_score(truth, mixture.posteriors(points).argmax(1)) > 0.95
     np.testing.assert_allclose(sorted(mixture.weights), [0.2, 0.3, 0.5], atol=0.04)
-    # The bound makes the embedding's noise carry the reconstruction's: pretraining alone does not.
-    network = vade.network("general")
+    # Pretraining alone may find the clusters too, but explains the frames less well.
+    barely = fitted(built(**options, epochs=1), frames)
     scaled = torch.from_numpy(vade.standardised(frames.values))
-    error = network.reconstruction_error(scaled).item()
-    assert error < network.log_noise.exp().item() < 2 * error
+    torch.manual_seed(0)
+    trained, started = (one.network("general").negative_elbo(scaled) for one in (vade, barely))
+    assert trained < started - 0.3
 
 
 @pytest.mark.parametrize(
