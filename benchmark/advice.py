@@ -35,7 +35,7 @@ def review(
         notes += _lacking_classes(name, targets, contents)
         experiences = load_experiences(study.experiences, study.targets, study.folds)[0]
         notes += [note for part in parts for note in experiences[part].notes]
-        _refuse_lacking_signals(study, experiences[parts[0]], contents)
+        _refuse_lacking_signals(study, parts[0], experiences, contents)
     except DataError as error:
         more = len(error.faults) - MOST_PROBLEMS
         rest = [f"`emolife check` lists {more:,} more."] if more > 0 else []
@@ -81,12 +81,16 @@ def _lacking_classes(
             )
 
 
-def _refuse_lacking_signals(study: Study, experience: Experience, contents: Contents) -> None:
-    name = experience.name
+def _refuse_lacking_signals(
+    study: Study, name: str, experiences: Mapping[str, Experience], contents: Contents
+) -> None:
+    everything = [one for experience in experiences.values() for one in experience.recordings]
     has = {*contents.media, *(f"features:{features}" for features in contents.features)}
     for compared in study.compared_inputs:
         for stream in study.streams_of(name, compared):
-            method = study.streams[stream].descriptors(experience.name, experience.recordings)
+            method = study.streams[stream].descriptors(
+                name, experiences[name].recordings, everything
+            )
             if has.isdisjoint(map(method.column, method.signals())):
                 raise DataError(
                     f"The input '{stream}' needs {method.column(method.signals()[0])}, which "

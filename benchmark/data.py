@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from emolife.benchmark.dialogues import Dialogues, whole_clip_fault
@@ -208,7 +209,7 @@ def _describe(
             entry = study.streams[stream]
             all_count = _reads_conversations(entry)
             with faults.collected():
-                method = entry.descriptors(name, recordings)
+                method = entry.descriptors(name, recordings, chain(*experiences.values()))
                 for one in recordings:
                     if one.labels or all_count:
                         wanted[name, stream, one] = one, method

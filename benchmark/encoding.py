@@ -13,8 +13,8 @@ from safetensors.numpy import load_file, save_file
 from emolife.benchmark.alignment import step_times
 from emolife.benchmark.components import Component
 from emolife.benchmark.parts import Part, Stream, Take, kept_columns
-from emolife.benchmark.representing import Adapt, Gather
-from emolife.benchmark.stages import Encoder, Represent
+from emolife.benchmark.representing import Adapt, Gather, Represent
+from emolife.benchmark.stages import Encoder
 from emolife.benchmark.workbench import Workbench
 from emolife.models.representations.base import Moments
 from emolife.models.seeding import generator_for
@@ -155,6 +155,5 @@ def _spoken(take: Take, times: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=8)
 def _kept(columns: tuple[str, ...], patterns: tuple[str, ...]) -> tuple[tuple[str, ...], list[int]]:
-    position = {name: index for index, name in enumerate(columns)}
-    names = kept_columns(columns, patterns)
-    return tuple(names), [position[name] for name in names]
+    kept = kept_columns(columns, patterns)
+    return tuple(kept), list(kept.values())

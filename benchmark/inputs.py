@@ -14,6 +14,7 @@ from emolife.models.representations.catalogue import REPRESENTATIONS
 from emolife.scenarios.descriptors.catalogue import DESCRIPTORS, Descriptors, Supplied
 from emolife.scenarios.experience import Recording
 from emolife.scenarios.faults import Faults, suggestion
+from emolife.scenarios.files import MEDIA
 
 Normalising = Literal["train", "recording", "speaker"]
 
@@ -21,10 +22,10 @@ Normalising = Literal["train", "recording", "speaker"]
 class InputOptions(Options):
     """One stream of descriptors, and what the model sees of it."""
 
-    descriptors: str | dict[str, Any] = Field(
-        "egemaps",
+    descriptors: str | dict[str, Any] | None = Field(
+        None,
         description="An extractor or a feature set that the corpus supplies, or one for each "
-        "experience by its name.",
+        "experience by its name. Default: `egemaps`, or without sound the only feature set.",
     )
     columns: str | tuple[str, ...] = Field(
         "*", description="The descriptors to keep, by name; `*` stands for any text."
@@ -73,16 +74,29 @@ class StreamEntry:
     representations: Sweep[Component]
     place: Place
 
-    def descriptors(self, experience: str, recordings: Iterable[Recording]) -> Descriptors:
-        """What the stream is made of for this experience. A supplied set hides an extractor."""
+    def descriptors(
+        self, experience: str, recordings: Iterable[Recording], study: Iterable[Recording] = ()
+    ) -> Descriptors:
+        """What the stream is made of for this experience. A supplied set hides an extractor.
+
+        `study` is every experience's recordings, since they must all get the same default.
+        """
         raw, place = self.options.descriptors, self.place / "descriptors"
         if isinstance(raw, dict) and "name" not in raw:
             if experience not in raw:
                 raise place.fault(f"names no descriptors for the experience '{experience}'.")
             raw, place = raw[experience], place / experience
-        name, options = named(raw, place)
         columns = {column for recording in recordings for column in recording.sources}
         supplied = sorted(one.partition(":")[2] for one in columns if one.startswith("features:"))
+        silent = (one.sources.keys().isdisjoint(MEDIA) for one in study)
+        if raw is None and supplied and columns.isdisjoint(MEDIA) and all(silent):
+            if len(supplied) > 1:
+                raise self.place.fault(
+                    f"{experience} has no audio, and several feature sets: {', '.join(supplied)}. "
+                    f"Choose, as in `inputs: {{{supplied[0]}: {{descriptors: {supplied[0]}}}}}`."
+                )
+            raw = supplied[0]
+        name, options = named(raw or "egemaps", place)
         if name.lower() in supplied and not options:
             return Supplied(features=name.lower())
         if name in DESCRIPTORS:
@@ -116,7 +130,8 @@ def _stream(name: str, raw: Any, experiences: Collection[str], place: Place) -> 
     options = validated(InputOptions, {"descriptors": raw} if isinstance(raw, str) else raw, place)
     if isinstance(options.descriptors, dict) and "name" not in options.descriptors:
         for key in options.descriptors.keys() - experiences:
-            advice = suggestion(key, [*experiences, "name"])
+            advice = suggestion(key, experiences)
+            advice += " An extractor's options need its `name`."
             raise (place / "descriptors" / key).fault(f"there is no such experience. {advice}")
     at = place / "representation"
     sweep = components(options.representation, REPRESENTATIONS, "representation", at, f"{name}.")

@@ -12,7 +12,7 @@ from emolife.benchmark.data import Fold
 from emolife.benchmark.entries import Traits
 from emolife.benchmark.orders import Order
 from emolife.benchmark.parts import Part
-from emolife.benchmark.representing import PredictAdapted, adapted, general
+from emolife.benchmark.representing import adapted, general
 from emolife.benchmark.stages import (
     Blueprint,
     Calibrate,
@@ -79,8 +79,8 @@ class Lineage:
             known = [target.name for target in learner.targets if _can_score(target, part)]
             if known and tuple(part.streams) in learner.inputs and learner.weights:
                 title = f"predict {name} {partition} after {', '.join(learner.learned)}"
-                encoders = self._encoders(dict(learner.encoders), part)
-                stage = PredictAdapted(
+                encoders = self.encoders(dict(learner.encoders), part)
+                stage = Predict(
                     self._titled(title),
                     self.blueprint,
                     learner.weights,
@@ -158,7 +158,7 @@ class Lineage:
             encoders=tuple(encoders.items()),
             inputs=before.inputs | {tuple(part.streams) for part in train},
             targets=targets,
-            lesson=Lesson(train, dev, self._encoders(encoders, *train, *dev), targets, weights),
+            lesson=Lesson(train, dev, self.encoders(encoders, *train, *dev), targets, weights),
         )
 
     def _calibrated(self, before: Learner, learner: Learner) -> Learner:
@@ -183,7 +183,7 @@ class Lineage:
         stage = self._add(general(title, representation, streams, self.blueprint.seed))
         return Encoder(stage.key, representation)
 
-    def _encoders(self, fitted: dict[str, Encoder], *parts: Part) -> dict[str, Encoder]:
+    def encoders(self, fitted: dict[str, Encoder], *parts: Part) -> dict[str, Encoder]:
         """Those that read these parts, each adapted to their dyads if it adapts."""
         encoders = {}
         for name in sorted({stream for part in parts for stream in part.streams}):

@@ -1,5 +1,6 @@
 """A partition of an experience, reduced to what decides a stage's result."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -66,7 +67,17 @@ class Part(Keyed):
         return sum(self.durations) * self.rate + len(self.names)
 
 
-def kept_columns(columns: tuple[str, ...], patterns: tuple[str, ...]) -> list[str]:
-    """Sorted, so that tables line up by name. Only `*` and `?` are wild: names hold brackets."""
+def kept_columns(columns: tuple[str, ...], patterns: tuple[str, ...]) -> dict[str, int]:
+    """The matching columns' positions, sorted by the names on which tables are joined.
+
+    Capitals count only where they tell two columns apart, as in OpenFace's x_0 and X_0. Only `*`
+    and `?` are wild, since names hold brackets.
+    """
+    spellings = Counter(name.casefold() for name in columns)
     escaped = [pattern.replace("[", "[[]") for pattern in patterns]
-    return sorted(name for name in columns if any(fnmatchcase(name, one) for one in escaped))
+    kept = {}
+    for position, name in enumerate(columns):
+        spelt = str.casefold if spellings[name.casefold()] == 1 else str
+        if any(fnmatchcase(spelt(name), spelt(pattern)) for pattern in escaped):
+            kept[spelt(name)] = position
+    return dict(sorted(kept.items()))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,10 +11,10 @@ from avalanche.benchmarks import CLScenario
 
 from emolife.benchmark.data import load_data
 from emolife.benchmark.examples import examples, sequences, training_examples
+from emolife.benchmark.parts import Part
 from emolife.benchmark.plan import first_lineage
 from emolife.benchmark.running import complete
 from emolife.benchmark.scheduler import spread
-from emolife.benchmark.stages import Represent
 from emolife.benchmark.study import load_study
 from emolife.benchmark.workbench import Workbench
 from emolife.benchmark.workers import workers_for
@@ -49,32 +50,31 @@ def avalanche_benchmark(
             raise DataError(f"The study's folds are numbered 1 to {len(folds)}, not {fold}.")
         lineage = first_lineage(checked, folds[fold - 1], input)
         learner = lineage.acquainted(order)
-        stages = {key: one for key, one in lineage.stages.items() if isinstance(one, Represent)}
+        experiences, targets = lineage.fold.experiences, learner.targets
+        only_scored = [
+            name
+            for name in experiences
+            if name not in learned and checked.streams_of(name, input) in learner.inputs
+        ]
+        parts = {
+            "train": [lineage.part(name, "train") for name in order],
+            "dev": [lineage.part(name, experiences[name].chooses_on) for name in order],
+            "test": [
+                lineage.part(one, experiences[one].reports_on) for one in (*order, *only_scored)
+            ],
+        }
+        encoders = lineage.encoders(dict(learner.encoders), *chain(*parts.values()))
         with ResultsFolder.claim(Path(scratch)) as folder:
-            if failures := complete(stages, folds, folder, workers, "cpu"):
+            if failures := complete(lineage.stages, folds, folder, workers, "cpu"):
                 raise DataError(*(f"{one.description}: {one.error}" for one in failures))
             bench = Workbench(folder, folder.path, {}, "cpu")
 
-            def partition(name: str, partition: str) -> list[Example]:
-                part, encoders = lineage.part(name, partition), dict(learner.encoders)
-                if partition == "train":
-                    return training_examples(
-                        part, encoders, learner.targets, lineage.training, bench
-                    )
-                return examples(part, sequences(part, encoders, bench), learner.targets)
+            def made(stream: str, part: Part) -> list[Example]:
+                if stream == "train":
+                    return training_examples(part, encoders, targets, lineage.training, bench)
+                return examples(part, sequences(part, encoders, bench), targets)
 
-            experiences = lineage.fold.experiences
-            only_scored = [
-                name
-                for name in experiences
-                if name not in learned and checked.streams_of(name, input) in learner.inputs
-            ]
-            tested = [*order, *only_scored]
-            streams = {
-                "train": [partition(name, "train") for name in order],
-                "dev": [partition(name, experiences[name].chooses_on) for name in order],
-                "test": [partition(name, experiences[name].reports_on) for name in tested],
-            }
+            streams = {name: [made(name, part) for part in own] for name, own in parts.items()}
     benchmark = as_benchmark(streams, collate)
-    benchmark.targets = learner.targets
+    benchmark.targets = targets
     return benchmark

@@ -5,14 +5,21 @@ from dataclasses import dataclass, field, replace
 
 from emolife.benchmark.components import Component
 from emolife.benchmark.parts import Stream
-from emolife.benchmark.stages import Encoder, Predict, Represent, Stage
+from emolife.benchmark.stages import Encoder, Stage
 from emolife.models.representations.catalogue import Representation
 from emolife.scenarios.loading import resolve
 
 
 @dataclass(frozen=True, eq=False)
-class General(Represent):
-    """A representation is fitted, before it is adapted to any dyad."""
+class Represent(Stage):
+    """An input's scalers, codebook or network are fitted."""
+
+    kind = "represent"
+    work = "emolife.benchmark.encoding:represent"
+
+    representation: Component
+    train: tuple[Stream, ...]
+    seed: int
 
     @property
     def seconds(self) -> float:
@@ -59,25 +66,16 @@ class Gather(Stage):
         return 0.01
 
 
-@dataclass(frozen=True, eq=False)
-class PredictAdapted(Predict):
-    """It waits for its encoders too: those of unseen dyads are no part of any fit."""
-
-    @property
-    def needs(self) -> list[str]:
-        return [*super().needs, *(encoder.stage for encoder in self.encoders.values())]
-
-
 def adapts(representation: Component) -> bool:
     if representation.method:
         return _options(representation).adapts
     return hasattr(resolve(representation.implementation), "adapt")
 
 
-def general(title: str, representation: Component, train: Iterable[Stream], seed: int) -> General:
+def general(title: str, representation: Component, train: Iterable[Stream], seed: int) -> Represent:
     method = _options(representation)
     shared = _without(representation, method.adapting_options + method.reading_options)
-    return General(title, shared, tuple(stream.speech for stream in train), seed)
+    return Represent(title, shared, tuple(stream.speech for stream in train), seed)
 
 
 def adapted(

@@ -1,4 +1,4 @@
-"""The kinds of stage. Each holds all that decides its result, and nothing else, under one key.
+"""The stages of a model. Each holds all that decides its result, and nothing else, under one key.
 
 A fit is given train and dev parts only, so test data cannot reach it.
 """
@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from emolife.benchmark.components import Component
 from emolife.benchmark.keys import Keyed
-from emolife.benchmark.parts import Part, Stream
+from emolife.benchmark.parts import Part
 from emolife.models.catalogue import ModelOptions, PostProcessing
 from emolife.models.options import TYPICAL_OPERATIONS
 from emolife.models.targets import Target
@@ -38,18 +38,6 @@ class Stage(Keyed):
     def seconds(self) -> float:
         """A rough cost on one core, if nothing stops early."""
         return 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Represent(Stage):
-    """An input's scalers and codebook are fitted."""
-
-    kind = "represent"
-    work = "emolife.benchmark.encoding:represent"
-
-    representation: Component
-    train: tuple[Stream, ...]
-    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +181,9 @@ class Predict(Stage):
 
     @property
     def needs(self) -> list[str]:
-        return [self.weights.stage, *self.calibrations.values()]
+        # An encoder that is adapted to unseen dyads is no part of any fit.
+        encoders = (encoder.stage for encoder in self.encoders.values())
+        return [self.weights.stage, *self.calibrations.values(), *encoders]
 
     @property
     def seconds(self) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, ValidationError
 
 from emolife.benchmark.components import Component, own_class
 from emolife.benchmark.entries import StrategyEntry, model_entries, strategy_entries, training_sweep
@@ -30,13 +30,15 @@ class StudyFile(DataOptions):
     title: str | None = Field(None, description="Of the report. Default: the file's name.")
     note: str = Field("", description="Shown with every result, such as what the data is.")
     experiences: dict[str, Any] = Field(min_length=1, description="Each one's options, by name.")
-    targets: Any = Field(description="A list of names, or each one's options by name.")
+    targets: Any = Field(
+        None, description="Names, or options by name. Required unless each experience has its own."
+    )
     separate_targets: bool = Field(False, description="Train a network for each target.")
     orders: Any = Field(
         None, description="Lists of experiences, `all`, or `{sample: N}`. Default: as listed."
     )
     inputs: dict[str, Any] = Field(
-        {"audio": {"descriptors": "egemaps"}},
+        {"audio": {}},
         min_length=1,
         description="Each is compared. A list of other inputs' names is their early fusion.",
     )
@@ -116,14 +118,20 @@ class Study:
 def load_study(source: Path | str | Mapping[str, Any]) -> Study:
     """Read a study, or raise a `DataError` that lists its faults."""
     values, place = read_study(source)
-    file = validated(StudyFile, values, place)
     faults = Faults()
+    with faults.collected():
+        validated(StudyFile, values, place)
+    try:  # without its unknown keys, so that they hide no other fault
+        file = StudyFile(**{key: values[key] for key in values.keys() & StudyFile.model_fields})
+    except ValidationError:
+        faults.raise_any()
     experiences: dict[str, Corpus] = {}
     for name, raw in file.experiences.items():
         with faults.collected():
             experiences[name] = _experience(name, raw, file, place / "experiences" / name)
     with faults.collected():
-        targets = _targets(file.targets, place / "targets")
+        tasks = file.targets is None and all(one.targets for one in experiences.values())
+        targets = {} if tasks else _targets(file.targets, place / "targets")
     with faults.collected():
         folds = None if file.folds is None else validated(Folds, file.folds, place / "folds")
     with faults.collected():

@@ -71,7 +71,7 @@ def _read(file: Path) -> tuple[dict[str, Any], Place]:
     try:
         if file.stat().st_size > MOST_BYTES:
             raise place.fault(f"a study may have {MOST_BYTES:,} bytes. Is this the right file?")
-        root = yaml.compose(read_text(file))
+        root = yaml.compose(read_text(file).replace("\xa0", " "))  # as pasted from a web page
         if not isinstance(root, MappingNode):
             raise place.fault("a study is a YAML mapping, with `experiences` and `targets`.")
         place = replace(place, lines=_lines(root, place))

@@ -39,6 +39,8 @@ def validated(schema: type[Schema], raw: Any, place: Place, also: Iterable[str] 
             cause = detail["msg"].removeprefix("Value error, ").replace("Input should", "should")
             if detail["type"] == "extra_forbidden":
                 cause = f"unknown key. {suggestion(str(key), [*schema.model_fields, *also])}"
+                if str(key).isdigit():
+                    cause = f"a stray ',{key}'. Write decimals with a point, as in 0.5."
             elif detail["type"] == "missing":
                 cause = "is required."
             else:

@@ -13,16 +13,10 @@ from pydantic import Field
 from emolife.benchmark.components import named
 from emolife.benchmark.inputs import InputOptions, StreamEntry
 from emolife.benchmark.presets import SYNCHRONY_PRESETS
+from emolife.benchmark.rooms import Levels, evened_conditions
 from emolife.benchmark.scheduler import spread
 from emolife.benchmark.slopes import Course, Pair, courses, levels_of
-from emolife.benchmark.stand_ins import (
-    Dyad,
-    culture_of,
-    dyads_of,
-    evened_conditions,
-    groups_of,
-    pairings,
-)
+from emolife.benchmark.stand_ins import Dyad, culture_of, dyads_of, groups_of, pairings
 from emolife.benchmark.study_file import Place, read_study
 from emolife.benchmark.sweeps import validated
 from emolife.benchmark.workers import workers_for
@@ -139,7 +133,7 @@ def _descriptors(
     return entry.descriptors("the manifest", recordings)
 
 
-def _levels(voices: list[Voice], shared: Spread) -> tuple[int, dict[Voice, np.ndarray]]:
+def _levels(voices: list[Voice], shared: Spread) -> tuple[int, dict[Voice, Levels]]:
     """Extract the descriptors. Returns the most frames that a voice has, and each one's levels."""
     extract([voice.description for voice in voices], shared)
     found = dict(zip(voices, shared(levels_of, voices, "Reading speech"), strict=True))
@@ -147,8 +141,8 @@ def _levels(voices: list[Voice], shared: Spread) -> tuple[int, dict[Voice, np.nd
         f"{voice.origin}: the turns of '{voice.speaker}' in conversation '{voice.conversation}' "
         f"hold {count} frames, and at least {LEAST_FRAMES} that vary are needed. Check the "
         "recording, and that the descriptors have frames over time."
-        for voice, (count, (_, deviations)) in found.items()
-        if count < LEAST_FRAMES or not deviations.any()
+        for voice, (count, levels) in found.items()
+        if count < LEAST_FRAMES or not levels.deviation.any()
     ]
     if faults:
         raise DataError(*faults)

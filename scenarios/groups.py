@@ -81,8 +81,8 @@ def refuse_leaks(drafts: Iterable[Draft], placing: Placing, faults: Faults) -> N
                 seen[tie].setdefault(placing[item], (draft, item))
     # A speaker who is an experience may recur in its partitions, but then in no other experience.
     for draft in (draft for draft in drafts if draft.personal):
-        if places := seen.get(next(ties(draft, draft.items[0], True))):
-            for item in filter(placing.__contains__, draft.items):
+        for item in filter(placing.__contains__, draft.items):
+            if places := seen.get(next(ties(draft, item, True))):
                 places.setdefault(placing[item], (draft, item))
     leaks = []
     for (_, column, _), places in seen.items():

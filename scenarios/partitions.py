@@ -55,7 +55,7 @@ def arrange(drafts: list[Draft], faults: Faults) -> Arrangement:
     _hold_out(choosing, groups, placing, "holdout")
     for draft in drafts:
         if draft.personal:
-            draft.notes.append("It is one speaker, so its scores are speaker-dependent.")
+            draft.notes.append("It is one speaker or dyad, so its scores are speaker-dependent.")
         if draft not in choosing and any(placing.get(item) == "holdout" for item in draft.items):
             draft.notes.append("Speakers held out of another experience are held out here too.")
     return Arrangement(placing, roles)

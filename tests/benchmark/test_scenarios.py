@@ -28,7 +28,9 @@ def test_columns_are_joined_by_name_and_rows_may_come_in_any_order(tmp_path):
     manifest = write_traces(tmp_path / "data")
     before = run(study(manifest), tmp_path / "before").scores
     for file in sorted(manifest.parent.glob("*.x.csv"))[::3]:
-        pd.read_csv(file, dtype=str).iloc[:, ::-1].to_csv(file, index=False)
+        pd.read_csv(file, dtype=str).iloc[:, ::-1].rename(columns={"f3": "F3"}).to_csv(
+            file, index=False
+        )
     pd.read_csv(manifest)[::-1].to_csv(manifest, index=False)
     assert run(study(manifest), tmp_path / "after").scores.value.equals(before.value)
 

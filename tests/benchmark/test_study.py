@@ -94,6 +94,7 @@ def test_sampled_orders_are_distinct_and_grow_by_appending():
         ("strategies: []", "needs at least one entry"),
         ("training: {epoch: 3}", r"training.epoch: unknown key. Did you mean 'epochs'\?"),
         ("training: {loss: cc}", "'mse' or 'ccc', not 'cc'"),
+        ("training: {learning_rate: 0,5}", "a stray ',5'. Write decimals with a point"),
         ("training: 5", "should be keys with values"),
         ("model: grU", "Did you mean 'gru'"),
         ("model: {units: 3}", "needs one `name`"),
@@ -121,14 +122,27 @@ def test_a_fault_names_the_file_and_the_cause(tmp_path, text, message):
 def test_all_of_a_studys_faults_are_listed_at_once(tmp_path):
     text = BASE.replace("corpus: manifest, path: de", "corpus: seva, path: de")
     with pytest.raises(DataError) as caught:
-        load(tmp_path, text + "model: lstn\nstrategies: [ewk, jiont]")
-    assert len(caught.value.faults) == 4
+        load(tmp_path, text + "model: lstn\nstrategies: [ewk, jiont]\nsedes: 1")
+    assert len(caught.value.faults) == 5
 
 
 @pytest.mark.parametrize("text", ["", "- a", "just words"])
 def test_something_else_is_no_study(tmp_path, text):
     with pytest.raises(DataError, match="a study is a YAML mapping"):
         load(tmp_path, text)
+
+
+def test_tasks_need_no_targets_of_the_study_and_pasted_spaces_are_spaces(tmp_path):
+    text = "experiences:\n\xa0\xa0A:\xa0{path: a.csv, targets: [arousal]}\n"
+    assert list(load(tmp_path, text).experiences["A"].targets) == ["arousal"]
+    with pytest.raises(DataError, match="targets: needs at least one target"):
+        load(tmp_path, text + "  B: {path: b.csv}")
+
+
+def test_without_audio_the_only_feature_set_is_the_input(clips, traces):
+    assert check({"experiences": {"A": {"path": clips}}, "targets": "emotion"}, jobs=1).cost
+    with pytest.raises(DataError, match="no audio, and several feature sets: face, x"):
+        check({"experiences": {"A": {"path": traces}}, "targets": "arousal"}, jobs=1)
 
 
 def test_check_describes_the_data_and_the_plan(traces):
