@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emolife.benchmark.stand_ins import Conditions
+from emolife.benchmark.rooms import Conditions, Levels
 from emolife.models.autoencoders import Autoencoder, AutoencoderOptions, train
 from emolife.models.seeding import seed_for
 from emolife.scenarios.frames import Frames
@@ -35,10 +35,11 @@ class Course:
     rounds: int  # for which that was trained
 
 
-def levels_of(voice: Voice) -> tuple[int, np.ndarray]:
-    """The number of its frames, and their means and deviations as [2, descriptor]."""
+def levels_of(voice: Voice) -> tuple[int, Levels]:
+    """The number of its frames, and their statistics."""
     values = voice.speech().values
-    return len(values), np.stack(_moments(values))
+    early, late = map(_moments, np.array_split(values, 2))
+    return len(values), Levels(*_moments(values), late[0] - early[0], late[1] - early[1])
 
 
 def courses(

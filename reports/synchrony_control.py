@@ -45,7 +45,7 @@ def compare(groups: Sequence[np.ndarray], seed: int) -> Comparison:
     p = 2 * min(np.mean(gains >= 0), np.mean(gains <= 0))
     # A pairing ties with the real one at this amount; one that moves nobody ties at any.
     ties = np.sort(gains[moved > 0] / moved[moved > 0])
-    beyond = max(0, int(LEVEL / 2 * len(gains)) - np.count_nonzero(moved == 0))
+    beyond = max(0, int(LEVEL / 2 * len(gains)) - (len(gains) - len(ties)))
     return Comparison(*means, ties[beyond], ties[-1 - beyond], min(p, 1.0))
 
 

@@ -129,7 +129,6 @@ def _drawing(
 ) -> AbstractContextManager[ReportFigure]:
     # Of a study, a figure needs only its note, and its text to choose fonts for.
     names = result.slopes[["conversation", "speaker", "culture"]].to_numpy().ravel()
-    study = StudyRecord.model_construct(
-        title="".join(names), note=result.settings["note"], experiences=[]
-    )
+    text = {"title": "".join(names), "note": result.settings["note"], "experiences": []}
+    study = StudyRecord.model_construct(**text)
     return drawing(study, (DOUBLE_COLUMN, height), data, subject, caption)

@@ -94,24 +94,25 @@ def read_talks(
         method = choose(recordings)
         descriptions = _described(recordings, method, spread, faults)
     turns = {}
-    for one in recordings:
+    for one in (one for one in recordings if "turns" in one.cells):
         with faults.collected():
             turns[one] = _turns(one, listing.root, descriptions.get(one))
-    talks = []
-    for first, second in (both for both in rows if len(both) == 2):
-        if all(one in turns and one in descriptions for one in (first, second)):
-            voices = [
-                Voice(
-                    *(own.cells.get(name, "") for name in ("conversation", "speaker", "culture")),
-                    origin=own.origin,
-                    description=descriptions[own],
-                    turns=turns[own],
-                    partners_turns=turns[other],
-                )
-                for own, other in ((first, second), (second, first))
-            ]
-            talks.append((voices[0], voices[1]))
-    faults.add(*_voice_faults([voice for talk in talks for voice in talk], least_speech))
+
+    def voice(own: Recording, partner: Recording) -> Voice:
+        return Voice(
+            conversation=own.cells["conversation"],
+            speaker=own.speaker,
+            culture=own.cells.get("culture", ""),
+            origin=own.origin,
+            description=descriptions[own],
+            turns=turns[own],
+            partners_turns=turns[partner],
+        )
+
+    sound = turns.keys() & descriptions.keys()
+    pairs = (both for both in rows if len(both) == 2 and sound.issuperset(both))
+    talks = [(voice(first, second), voice(second, first)) for first, second in pairs]
+    faults.add(*_voice_faults([one for talk in talks for one in talk], least_speech))
     faults.raise_any()
     return talks, method
 
@@ -194,8 +195,6 @@ def _described(
 
 
 def _turns(one: Recording, root: Path, description: Description | None) -> np.ndarray:
-    if "turns" not in one.cells:
-        raise DataError  # its empty cell has been named
     path = root / Path(one.cells["turns"].replace("\\", "/")).expanduser()
     if not path.is_file():
         raise DataError(missing_file(one.origin, "turns", path))

@@ -50,7 +50,13 @@ def test_a_planted_drift_is_found(tmp_path, drift, sign):
     assert np.sign(found.control.loc[0, ["low", "high"]]).tolist() == [sign, sign]
 
 
-@pytest.mark.parametrize(("drift", "rooms"), [("converge", 0), ("settle", 0), ("settle", 1)])
+def test_one_speaker_who_follows_is_found_though_that_makes_partners_alike(tmp_path):
+    found = analyse(generated(tmp_path, "follow", dyads=20))
+    assert (found.verdict, found.evened) == ("approach", True)
+
+
+@pytest.mark.parametrize("drift", ["converge", "settle"])
+@pytest.mark.parametrize("rooms", [0, 1])
 def test_a_drift_that_everyone_shares_is_no_synchrony(tmp_path, drift, rooms):
     found = analyse(generated(tmp_path, drift, dyads=20, rooms=rooms))
     assert (found.slopes["slope"] < 0).mean() > 0.9

@@ -47,7 +47,8 @@ def write_turns(folder, name, speakers, turns, **cells):
 def generated(folder, drift="none", dyads=6, meetings=1, seed=0, rooms=0.0, columns=8):
     """A minute each at 5 Hz, both voices in one table. `rooms` gives each its own gain and offset.
 
-    With `settle` everyone's variation dies down, and with `converge` everyone nears one voice.
+    Both speakers `approach` or `recede`, and only the second can `follow`. With `settle`
+    everyone's variation dies down, and with `converge` everyone nears one voice.
     """
     folder.mkdir(exist_ok=True)
     random = np.random.default_rng(seed)
@@ -60,6 +61,7 @@ def generated(folder, drift="none", dyads=6, meetings=1, seed=0, rooms=0.0, colu
         own, other = voices[side], voices[1 - side]
         for meeting in range(meetings):
             towards = {"approach": 0.4 * late, "recede": 0.4 * (1 - late)}.get(drift, 0)
+            towards = late * side[:, None] if drift == "follow" else towards
             centre = own * (1 - late) if drift == "converge" else own + towards * (other - own)
             noise = random.normal(size=own.shape) * (1.5 - late if drift == "settle" else 0.5)
             gain, offset = rooms * random.normal(size=(2, columns))
