@@ -41,7 +41,7 @@ def trace_figure(
     )
     caption = (
         "Predictions against the gold standard for a partition's first recording, by the study's "
-        "first entry and those that are best on dev. Each CCC is of this recording alone."
+        "first entry and the best on the partition that chooses. Each CCC is of this recording."
     )
     with style.drawing(study, (DOUBLE_COLUMN, 0.7), pd.concat(traces), subject, caption) as figure:
         panels = figure.panels(len(traces), 1, sharex=True, sharey=True)
@@ -106,6 +106,7 @@ def has_embeddings(results: Results, stage: str) -> bool:
 @lru_cache(maxsize=8)  # a network's targets share its map, and a stage's files never change
 def _mapped(file: Path) -> pd.DataFrame:
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
     details = pd.read_parquet(file)
     details = details.iloc[np.unique(np.linspace(0, len(details) - 1, MOST_POINTS).astype(int))]
@@ -118,7 +119,8 @@ def _mapped(file: Path) -> pd.DataFrame:
     if len(vectors) < 4 or not np.ptp(vectors, axis=0).any():
         return points.assign(x=0.0, y=0.0)
     tsne = TSNE(perplexity=min(30, len(vectors) / 3), max_iter=500, init="random", random_state=0)
-    x, y = tsne.fit_transform(vectors).T
+    with threadpool_limits(1):  # on busy cores, its threads mostly wait for each other
+        x, y = tsne.fit_transform(vectors).T
     return points.assign(x=x, y=y)
 
 
