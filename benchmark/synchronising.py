@@ -123,6 +123,8 @@ def _descriptors(
     if (name := (asked or usual).lower().removeprefix("features:")) in supplied:
         return Supplied(features=name)
     if asked is None and supplied and not columns & {"audio", "video"}:
+        if len(supplied) == 1:
+            return Supplied(features=supplied[0])
         raise DataError(
             f"The manifest has no audio to make '{usual}' from. Name one of its feature sets: "
             f"--descriptors {' or '.join(supplied)}."

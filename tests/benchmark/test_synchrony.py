@@ -190,7 +190,7 @@ def test_every_fault_is_listed_at_once(tmp_path):
     (tmp_path / "talk4-0.parquet").unlink()
     edit_table(tmp_path / "talk5-0.parquet", lambda table: table.drop(columns="f3"))
     edited(manifest, lambda rows: pd.concat([rows[:-1], rows[12:13]]))
-    done = emolife(manifest, "--out", tmp_path / "out", "--descriptors", "voice", "--jobs", 1)
+    done = emolife(manifest, "--out", tmp_path / "out", "--jobs", 1)
     assert done.returncode == 2
     for fault in (
         "talk0-0-0.csv, row 2: the turn from 9 s to 6 s ends before",
@@ -213,7 +213,7 @@ def test_every_fault_is_listed_at_once(tmp_path):
         (lambda rows: rows.drop(columns="turns"), {}, "has no 'turns'"),
         (lambda rows: rows.assign(turns=[None, *rows["turns"][1:]]), {}, "row 2: its 'turns' is"),
         (lambda rows: rows.assign(turns=rows["turns"][0]), {}, "besides 30.0 s of overlap"),
-        (lambda rows: rows, {"preset": "han2020-synchrony"}, "--descriptors voice"),
+        (lambda rows: rows.assign(**{"features:b": "b.csv"}), {"preset": None}, "b or voice"),
         (lambda rows: rows, {"descriptors": "vioce"}, "Did you mean 'voice'"),
         (lambda rows: rows, {"preset": "han2020-synchorny"}, "Did you mean 'han2020-synchrony'"),
         (lambda rows: rows, {"preset": {"autoencodr": {}}}, "Did you mean 'autoencoder'"),
