@@ -22,7 +22,7 @@ demo: $(READY)
 	$(BIN)/emolife demo
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # mypy and import-linter do not follow the package-dir mapping, so they look through a link.
 lint: $(READY)

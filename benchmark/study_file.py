@@ -13,7 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from emolife.benchmark.extending import extended
-from emolife.benchmark.presets import PRESETS
+from emolife.benchmark.presets import PRESETS, SYNCHRONY_PRESETS
 from emolife.scenarios.faults import DataError, suggestion
 from emolife.scenarios.text import read_text
 
@@ -54,6 +54,11 @@ def read_study(study: Path | str | Mapping[str, Any]) -> tuple[dict[str, Any], P
         values, place = _read(Path(study))
     if (name := values.get("extends")) is None:
         return values, place
+    if str(name) in SYNCHRONY_PRESETS:
+        raise (place / "extends").fault(
+            f"`extends: {name}` names no study, but settings for synchrony. "
+            f"Use them as `emolife synchrony MANIFEST --out DIR --preset {name}`."
+        )
     if str(name) not in PRESETS:
         advice = suggestion(str(name), PRESETS)
         raise (place / "extends").fault(f"there is no preset '{name}'. {advice}")

@@ -117,8 +117,8 @@ class Egemaps(LowLevel):
 
 class Compare(LowLevel):
     def __init__(self, deltas: bool) -> None:
-        # The set defines deltas of its own.
-        super().__init__(Smile(_COMPARE, "lld;lld_de" if deltas else "lld"), 0.06, add_deltas=False)
+        # Not the set's own deltas: those of its six voicing descriptors shrink as 1 / time.
+        super().__init__(Smile(_COMPARE, "lld"), 0.06, deltas)
 
 
 class Functionals:

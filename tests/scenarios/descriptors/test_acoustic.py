@@ -95,10 +95,12 @@ def test_mfcc_against_a_plain_implementation(tmp_path):
     np.testing.assert_allclose(column(ours, "log_energy"), energy, atol=0.01)
 
 
-def test_deltas_are_slopes_over_five_frames(tmp_path):
-    frames = describe(Mfcc(deltas=True), write_audio(tmp_path / "clip.wav", voice(0.5))).load()
-    slopes = np.polyfit(range(5), frames.values[18:23, :14], 1)[0]
-    np.testing.assert_allclose(frames.values[20, 14:], slopes, atol=1e-4)
+@pytest.mark.parametrize("method", [Mfcc, Compare])
+def test_deltas_are_slopes_over_five_frames(tmp_path, method):
+    frames = describe(method(deltas=True), write_audio(tmp_path / "clip.wav", voice(0.5))).load()
+    levels, deltas = np.hsplit(frames.values, 2)
+    slopes = np.polyfit(range(5), levels[18:23], 1)[0]
+    np.testing.assert_allclose(deltas[20], slopes, rtol=1e-3, atol=1e-4)
 
 
 @pytest.mark.parametrize(
