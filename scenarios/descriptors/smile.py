@@ -1,5 +1,6 @@
 """Acoustic descriptors from openSMILE."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -97,7 +98,8 @@ class LowLevel:
             raise OSError("openSMILE stopped early; is the temporary folder full?")
         if self.add_deltas:
             values = np.hstack([values, slopes(values)])
-            columns += tuple(f"{name}_de" for name in columns)
+            # Named as openSMILE names them, before any index: mfcc_sma_de[1].
+            columns += tuple(re.sub(r"(?=\[|$)", "_de", name, count=1) for name in columns)
         # Counted, since openSMILE can give its last two frames the same time.
         times = self.frame / 2 + _STEP * np.arange(len(values))
         heard = max(1, int(np.searchsorted(times, len(samples) / RATE)))

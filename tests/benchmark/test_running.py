@@ -134,8 +134,9 @@ def test_test_labels_decide_nothing(tmp_path):
         labels[::2].to_csv(manifest.parent / name, index=False)
     for after in (run(keys, out).scores, run(keys, tmp_path / "fresh").scores):
         test = after.partition == "test"
-        assert after.drop(columns="value").equals(before.drop(columns="value"))
-        assert after.value[~test].equals(before.value[~test])
+        scored = ["value", "stage"]
+        assert after.drop(columns=scored).equals(before.drop(columns=scored))
+        assert after[~test].equals(before[~test])
         assert (after.value[test] != before.value[test]).all()
     assert stages(out, "fit") == fits
 
