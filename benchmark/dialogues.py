@@ -4,7 +4,6 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -97,10 +96,10 @@ class Dialogues:
         material = description.material
         if not description.duration:
             raise DataError(whole_clip_fault(recording))
-        whole = replace(material, source=replace(material.source, start=None, end=None))
         conversation, speaker = voice = _voice(recording.cells)
         (partner,) = set(self._pairs[conversation]) - {speaker}
-        turns = self._turns(voice, whole.facts().duration), self._turns((conversation, partner))
+        duration = material.whole.facts().duration
+        turns = self._turns(voice, duration), self._turns((conversation, partner))
         ticks = np.arange(_TICK / 2, turns[0].max(initial=0), _TICK)
         alone, overlap = own_speech(ticks, *turns)
         if (seconds := alone.sum() * _TICK) < LEAST_SPEECH:

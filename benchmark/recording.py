@@ -10,7 +10,7 @@ from emolife.benchmark.keys import digest
 from emolife.benchmark.plan import Plan
 from emolife.benchmark.scores import HEADLINE_METRICS
 from emolife.benchmark.study import Study
-from emolife.models.catalogue import LateFusion
+from emolife.models.catalogue import ModelOptions
 from emolife.reports.record import (
     ExperienceRecord,
     FailureRecord,
@@ -59,7 +59,7 @@ def study_record(
 
 
 def _fits_on_dev(model: Component) -> bool:
-    own = isinstance(model.method, LateFusion) or getattr(model.method, "tuning", False)
+    own = isinstance(model.method, ModelOptions) and model.method.fits_on_dev
     return own or any(_fits_on_dev(part) for _, part in model.nested())
 
 

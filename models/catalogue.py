@@ -34,6 +34,11 @@ class ModelOptions(Method):
     def operations(self) -> int:
         return 1_000
 
+    @property
+    def fits_on_dev(self) -> bool:
+        """Whether some weights are solved on dev, which flatters its dev scores."""
+        return False
+
     def reads_one_stream(self, part: str) -> bool:
         """Whether there is a copy of this part for each stream."""
         return False
@@ -166,6 +171,10 @@ class Ddat(ModelOptions):
     def needs(self) -> Needs:
         return Needs(raters=self.difficulty == "uncertainty", numbers=self.tuning)
 
+    @property
+    def fits_on_dev(self) -> bool:
+        return self.tuning
+
     def passes(self, part: str, streams: int) -> float:
         return 1 if self.stages == 1 else 2.5
 
@@ -250,6 +259,10 @@ class LateFusion(ModelOptions):
     by_stream: bool = Field(
         True, description="Train each member on each stream alone; if false, on all together."
     )
+
+    @property
+    def fits_on_dev(self) -> bool:
+        return True
 
     def reads_one_stream(self, part: str) -> bool:
         return self.by_stream

@@ -198,7 +198,12 @@ def _turns(one: Recording, root: Path, description: Description | None) -> np.nd
     path = root / Path(one.cells["turns"].replace("\\", "/")).expanduser()
     if not path.is_file():
         raise DataError(missing_file(one.origin, "turns", path))
-    return read_turns(path, (description and description.duration) or inf, one.speaker)
+    if description is None or not description.duration:
+        return read_turns(path, inf, one.speaker)
+    # Like any table, it counts from the start of the whole file.
+    material = description.material
+    turns = read_turns(path, material.whole.facts().duration, one.speaker)
+    return (turns - (material.source.start or 0.0)).clip(0, description.duration)
 
 
 def _voice_faults(voices: list[Voice], least_speech: float) -> Iterable[str]:

@@ -48,6 +48,11 @@ class Material:
             return _table(self.source)
         return self.source if self.signal == "video" else conform(self._blocks())
 
+    @property
+    def whole(self) -> "Material":
+        """That of which this may be a span."""
+        return replace(self, source=replace(self.source, start=None, end=None))
+
     def known_facts(self) -> Facts | None:
         if (found := cache.recall(self._key())) is None:
             return None
@@ -75,7 +80,7 @@ class Material:
         source = self.source
         if source.start is None and source.end is None:
             return None
-        whole = Material(self.signal, replace(source, start=None, end=None)).facts()
+        whole = self.whole.facts()
         start, end = source.start or 0.0, whole.duration if source.end is None else source.end
         slack = allowance(end - start) if self.signal == "table" else _ROUNDING
         inside = 0 <= start < min(end, whole.duration) and end <= whole.duration + slack

@@ -112,12 +112,13 @@ def main():
     parser.add_argument(
         "--cpu-time", action="store_true", help="for one thread on a machine that is busy"
     )
+    parser.add_argument("--cell", choices=NETWORKS, default="GRU")
     options = parser.parse_args()
     clock = time.process_time if options.cpu_time else time.perf_counter
     print("| Batch x frames | Layers x units | Threads | torch ms | emolife ms | Ratio | Target |")
     print("|---|---|--:|--:|--:|--:|--:|")
     missed = 0
-    for shape in SHAPES:
+    for shape in (shape for shape in SHAPES if shape.cell == options.cell):
         for threads in options.threads:
             torch.set_num_threads(threads)
             stock, ours = best_times(shape, clock)
