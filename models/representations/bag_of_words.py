@@ -1,5 +1,7 @@
 """Bags of audio or video words (thesis 3.1.2.1), with openXBOW's windows and logarithm."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from emolife.models.representations.base import Representation, Stream, present
@@ -62,10 +64,20 @@ def nearest(frames: np.ndarray, codebook: np.ndarray, count: int) -> np.ndarray:
     size = max(_DISTANCES_AT_ONCE // len(codebook), 1)
     for first in range(0, len(frames), size):
         farness = half_norms - frames[first : first + size] @ codebook.T
-        words[first : first + size] = (
-            farness.argmin(1)[:, None] if count == 1 else farness.argpartition(count - 1)
-        )[:, :count]
+        words[first : first + size] = _least(farness, count)
     return words
+
+
+def _least(values: np.ndarray, count: int) -> np.ndarray:
+    """Where each row's `count` least values are. Of equals the first wins, as in openXBOW."""
+    if count == 1:
+        return values.argmin(1)[:, None]
+    # Several times as fast as argpartition, since only partition is vectorised.
+    chosen = values <= np.partition(values, count - 1)[:, count - 1, None]
+    for row in np.flatnonzero(np.count_nonzero(chosen, axis=1) != count):
+        chosen[row] = False
+        chosen[row, values[row].argsort(kind="stable")[:count]] = True
+    return np.flatnonzero(chosen).reshape(-1, count) % values.shape[1]
 
 
 def histograms(words: np.ndarray, start: np.ndarray, stop: np.ndarray, size: int) -> np.ndarray:
@@ -74,6 +86,8 @@ def histograms(words: np.ndarray, start: np.ndarray, stop: np.ndarray, size: int
     next_edge = np.searchsorted(edges, np.arange(len(words)), side="right")
     bins = (next_edge[:, None] * size + words).ravel()
     running = np.bincount(bins, minlength=(len(edges) + 1) * size)
-    running = running.reshape(-1, size).cumsum(0, dtype=np.int32)
+    running = running.astype(np.int32).reshape(-1, size)
+    for before, row in pairwise(running):  # cumsum would stride down each column in turn
+        row += before
     at_start, at_stop = np.split(running[position], 2)
     return (at_stop - at_start).astype(np.float32)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from emolife.models.representations.bag_of_words import BagOfWords
+from emolife.models.representations.bag_of_words import BagOfWords, nearest
 from emolife.models.representations.base import Moments
 from emolife.models.representations.frames import StandardFrames
 from emolife.models.representations.window_statistics import WindowStatistics
@@ -69,11 +69,14 @@ def test_bags_equal_a_naive_count(assignments):
     frames, steps = stream(noise(400)), np.arange(40) / 10
     bags = fitted(BagOfWords(8, assignments, window=0.61, counts="openxbow"), frames)
     scaled, codebook = bags.standardised(frames.values), bags.state_dict()["codebook"]
-    nearest = np.linalg.norm(scaled[:, None] - codebook, axis=2).argsort(1)[:, :assignments]
-    counts = [
-        np.bincount(nearest[abs(frames.times - t) < 0.305].ravel(), minlength=8) for t in steps
-    ]
+    words = np.linalg.norm(scaled[:, None] - codebook, axis=2).argsort(1)[:, :assignments]
+    counts = [np.bincount(words[abs(frames.times - t) < 0.305].ravel(), minlength=8) for t in steps]
     np.testing.assert_allclose(bags.transform(frames, steps, 10), np.log10(np.add(counts, 1)), 1e-6)
+
+
+def test_of_equally_near_words_the_first_wins():
+    codebook, frames = np.array([[5.0], [1], [0], [1], [1]]), np.array([[0.0], [6]])
+    assert nearest(frames, codebook, 3).tolist() == [[1, 2, 3], [0, 1, 3]]
 
 
 def test_the_codebook_is_distinct_training_frames_from_every_recording():
