@@ -85,8 +85,8 @@ def histograms(words: np.ndarray, start: np.ndarray, stop: np.ndarray, size: int
     edges, position = np.unique(np.concatenate([start, stop]), return_inverse=True)
     next_edge = np.searchsorted(edges, np.arange(len(words)), side="right")
     bins = (next_edge[:, None] * size + words).ravel()
-    running = np.bincount(bins, minlength=(len(edges) + 1) * size)
-    running = running.astype(np.int32).reshape(-1, size)
+    counts = np.bincount(bins, minlength=(len(edges) + 1) * size)
+    running = counts.astype(np.int32).reshape(-1, size)
     for before, row in pairwise(running):  # cumsum would stride down each column in turn
         row += before
     at_start, at_stop = np.split(running[position], 2)
